@@ -1,0 +1,10 @@
+"""Explained screening for Parkinson's disease from a held vowel.
+
+A research aid, not a medical device.
+"""
+
+from voicescreen.errors import InputError, ModelError, VoicescreenError
+from voicescreen.model import Model, load
+from voicescreen.results import Screening
+
+__all__ = ["InputError", "Model", "ModelError", "Screening", "VoicescreenError", "load"]

@@ -1,0 +1,1 @@
+"""Fitting, evaluation, model cards and the leakage audit."""

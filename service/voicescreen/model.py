@@ -1,0 +1,64 @@
+"""The Python interface."""
+
+import os
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from voicescreen.model_file import read_model_file
+from voicescreen.results import DEFAULT_PREVALENCE, Engine, Explain, Level, Options, Screening
+from voicescreen.scoring.screener import Screener
+from voicescreen.shelf import DEFAULT_MODEL, find_folder, name_of
+
+if TYPE_CHECKING:
+    from sklearn.pipeline import Pipeline
+
+Frame = TypeVar("Frame")
+
+
+class Model(Screener):
+    """A screening model. `features` holds the names of the measures that it uses, in order."""
+
+    def screen(
+        self,
+        measures: Mapping[str, Any],
+        *,
+        explain: Explain = "all",
+        engine: Engine = "exact",
+        prevalence: float = DEFAULT_PREVALENCE,
+    ) -> Screening:
+        """Screen one recording. Raises `InputError` for measures that cannot be used."""
+        options = Options.checked(explain=explain, engine=engine, prevalence=prevalence)
+        return Screening.model_validate(self.answer(self.inputs.read(dict(measures)), options))
+
+    def screen_table(
+        self,
+        frame: Frame,
+        *,
+        level: Level = "recordings",
+        speaker: str | None = None,
+        explain: Explain = "all",
+        engine: Engine = "exact",
+        prevalence: float = DEFAULT_PREVALENCE,
+    ) -> Frame:
+        """Screen a pandas or polars frame, and return a frame of the same kind.
+
+        The result has one row for each input row, with the cause in `error` where the row could
+        not be used. With `level="speakers"` it has one row for each speaker. `speaker` names the
+        column that tells speakers apart.
+        """
+        from voicescreen.study.frames import screen_frame
+
+        options = Options.checked(explain=explain, engine=engine, prevalence=prevalence)
+        return screen_frame(self, frame, options, level, speaker)
+
+    def to_sklearn(self) -> "Pipeline":
+        """An equal fitted pipeline, over an array whose columns are `features`."""
+        from voicescreen.scoring.library import build_pipeline
+
+        return build_pipeline(self.spec)
+
+
+def load(name_or_folder: str | os.PathLike[str] = DEFAULT_MODEL) -> Model:
+    """Load a shipped model by name, or any model from its folder."""
+    folder = find_folder(name_or_folder)
+    return Model(name_of(folder), *read_model_file(folder))

@@ -1,0 +1,154 @@
+"""`model.json`: plain data, validated on load, and named by a hash of its content."""
+
+import hashlib
+import json
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import Field, ValidationError, model_validator
+from pydantic_core import from_json
+
+from voicescreen.errors import ModelError
+from voicescreen.evidence import Evidence, Record
+
+FILE_NAME = "model.json"
+FORMAT_VERSION = 1
+
+
+class Bin(Record):
+    """The training values in one of LIME's quartile bins."""
+
+    count: int = Field(ge=0)
+    mean: float
+    std: float = Field(ge=0)
+
+
+class Column(Record):
+    """A measure in the training table, and its range there."""
+
+    name: str
+    minimum: float
+    maximum: float
+
+
+class Feature(Column):
+    """A measure that the model uses."""
+
+    family: str
+    coefficient: float = Field(description="Log-odds per standard deviation.")
+    mean: float
+    std: float = Field(gt=0)
+    usual: tuple[float, float] = Field(description="5th and 95th training percentiles.")
+    importance: float = Field(description="Mean absolute SHAP value over the training table.")
+    quartiles: list[float] = Field(min_length=1, max_length=3, description="Without ties.")
+    bins: list[Bin]
+
+    @property
+    def edges(self) -> list[float]:
+        return [self.minimum, *self.quartiles, self.maximum]
+
+    @property
+    def slope(self) -> float:
+        """Log-odds per unit of the measure."""
+        return self.coefficient / self.std
+
+    @model_validator(mode="after")
+    def _check_bins(self) -> Self:
+        ordered = all(low <= high for low, high in pairwise(self.edges))
+        if not ordered or len(self.bins) != len(self.quartiles) + 1:
+            raise ValueError("its bins do not follow its range and quartiles")
+        if not any(each.count for each in self.bins):
+            raise ValueError("its bins are all empty")
+        return self
+
+
+class Refit(Record):
+    """The model fitted again on resampled speakers, on the main model's scale."""
+
+    intercept: float
+    coefficients: list[float]
+
+
+class Provenance(Record):
+    data_sha256: str
+    credit: str | None
+    seed: int
+    inverse_penalty: float = Field(gt=0, description="scikit-learn's C.")
+    libraries: dict[str, str]
+
+
+class ModelFile(Record):
+    """Aggregates only: never a training row or a speaker id."""
+
+    extractor: str | None = Field(description="What measured the audio, for an audio model.")
+    intercept: float
+    threshold: float = Field(gt=0, lt=1)
+    target_sensitivity: float
+    features: list[Feature] = Field(min_length=1)
+    unused: list[Column]
+    examples: dict[str, dict[str, float]]
+    caveat: str | None = Field(description="How weak the model is, where it is weak.")
+    evidence: Evidence
+    provenance: Provenance
+    refits: list[Refit] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _check_refits(self) -> Self:
+        if any(len(refit.coefficients) != len(self.features) for refit in self.refits):
+            raise ValueError("each refit needs one coefficient for each feature")
+        return self
+
+    def to_json(self) -> str:
+        content = self.model_dump(mode="json")
+        header = {"format_version": FORMAT_VERSION, "version": _fingerprint(content)}
+        # One line for each part keeps the file small and its changes readable.
+        parts = (f" {json.dumps(key)}: {_lines(part)}" for key, part in (header | content).items())
+        return "{\n" + ",\n".join(parts) + "\n}\n"
+
+
+def _lines(part: Any) -> str:
+    if isinstance(part, list) and part:
+        return "[\n" + ",\n".join(f"  {json.dumps(item)}" for item in part) + "\n ]"
+    return json.dumps(part)
+
+
+def _fingerprint(content: dict[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:12]
+
+
+def read_model_file(folder: Path) -> tuple[ModelFile, str]:
+    """Return the validated content of a folder's `model.json`, and its version."""
+    path = folder / FILE_NAME
+
+    def damaged(cause: str) -> ModelError:
+        return ModelError(
+            f"{path} is damaged: {cause}. Restore it, or fit it again with voicescreen-train."
+        )
+
+    try:
+        content = from_json(path.read_bytes())
+    except OSError as error:
+        raise ModelError(
+            f"Cannot read {path}: {error.strerror}. Name a folder that voicescreen-train wrote."
+        ) from None
+    except ValueError as error:
+        raise damaged(f"it is not JSON ({error})") from None
+
+    found = content.pop("format_version", None) if isinstance(content, dict) else None
+    if not isinstance(found, int) or found < 1:
+        raise damaged("it has no format_version")
+    if found > FORMAT_VERSION:
+        raise ModelError(
+            f"{path} has format_version {found}, newer than the {FORMAT_VERSION} that this "
+            "release reads. Upgrade voicescreen."
+        )
+    version = content.pop("version", None)
+    try:
+        model_file = ModelFile.model_validate(content)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise damaged(f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from None
+    if version != _fingerprint(content):
+        raise damaged("its content does not match its version hash")
+    return model_file, version

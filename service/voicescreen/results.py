@@ -1,0 +1,163 @@
+"""The options and the answers that every interface shares."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from voicescreen.errors import InputError, Problem
+
+Explain = Literal["all", "shap", "lime", "none"]
+Engine = Literal["exact", "library"]
+Level = Literal["recordings", "speakers"]
+
+DEFAULT_PREVALENCE = 0.01
+
+
+class Options(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    explain: Explain = Field("all", description="Which explanations to give.")
+    engine: Engine = Field(
+        "exact",
+        description="`library` runs the shap and lime packages, to check the default engine.",
+    )
+    prevalence: float = Field(
+        DEFAULT_PREVALENCE,
+        gt=0,
+        lt=1,
+        description="Share of the screened population that has the disease: 0.01 is 1%.",
+    )
+
+    @classmethod
+    def checked(cls, **given: object) -> "Options":
+        try:
+            return cls.model_validate(given)
+        except ValidationError as error:
+            faults = ((str(each["loc"][0]), each["msg"]) for each in error.errors())
+            raise InputError.of(
+                [Problem("invalid_option", f"{name}: {why}.", name) for name, why in faults]
+            ) from None
+
+    @property
+    def with_shap(self) -> bool:
+        return self.explain in ("all", "shap")
+
+    @property
+    def with_lime(self) -> bool:
+        return self.explain in ("all", "lime")
+
+
+class Population(BaseModel):
+    """What the result means where the disease is as common as `prevalence`."""
+
+    prevalence: float
+    risk: float = Field(description="The risk, moved from the training cohort to this population.")
+    ppv: float = Field(description="Share of the people referred who have the disease.")
+    npv: float = Field(description="Share of the people cleared who do not.")
+
+
+class Contribution(BaseModel):
+    feature: str
+    value: float = Field(description="As given, before any clipping.")
+    contribution: float
+    stability: float = Field(description="Share of the refits in which it pushes the same way.")
+
+
+class Shap(BaseModel):
+    """sigmoid(base_value + all contributions) is the risk."""
+
+    unit: Literal["log-odds"]
+    base_value: float
+    contributions: list[Contribution]
+    families: dict[str, float] = Field(description="Contributions of related measures, summed.")
+
+
+class LimeWeight(BaseModel):
+    feature: str
+    condition: str
+    weight: float = Field(description="Mean change in risk when the condition holds.")
+
+
+class Lime(BaseModel):
+    """A linear stand-in for the model near this recording; `r2` is how well it fits."""
+
+    unit: Literal["probability"]
+    intercept: float
+    local_prediction: float
+    r2: float
+    weights: list[LimeWeight]
+
+
+class ScreeningWarning(BaseModel):
+    code: str
+    feature: str
+    message: str
+
+
+class ModelSummary(BaseModel):
+    name: str
+    version: str
+    prevalence: float = Field(description="In the training cohort, for which `risk` is calibrated.")
+    sensitivity: float = Field(description="Measured on unseen speakers.")
+    specificity: float = Field(description="Measured on unseen speakers.")
+    notice: str
+
+
+class Verdict(BaseModel):
+    call: Literal["refer", "clear"] = Field(description="`refer` when risk >= threshold.")
+    risk: float = Field(description="Calibrated for the training cohort, not for the public.")
+    risk_interval: tuple[float, float] = Field(
+        description="95%, from refits on resampled speakers."
+    )
+    threshold: float
+    population: Population
+    summary: str
+    shap: Shap | None
+    lime: Lime | None
+    warnings: list[ScreeningWarning]
+    model: ModelSummary
+
+
+class Screening(Verdict):
+    """The answer for one recording."""
+
+    id: str | None
+
+
+class RecordingResult(Screening):
+    row: int = Field(description="Its row in the file, or its place in the list, counted from 1.")
+    speaker: str | None
+
+
+class AudioResult(RecordingResult):
+    measures: dict[str, float]
+
+
+class SpeakerResult(Verdict):
+    """From the mean log-odds of a speaker's recordings. Values shown are means, after clipping."""
+
+    speaker: str
+    recordings: int
+    rejected: int = Field(description="How many of the speaker's recordings could not be used.")
+
+
+class RowError(BaseModel):
+    row: int
+    id: str | None
+    speaker: str | None
+    column: str | None = Field(description="The first column at fault.")
+    code: str
+    message: str
+
+
+class Study(BaseModel):
+    """Every input row appears once, in `recordings` or in `errors`."""
+
+    recordings: list[RecordingResult]
+    speakers: list[SpeakerResult]
+    errors: list[RowError]
+    unscreened_speakers: list[str] = Field(description="Speakers with no usable recording.")
+
+
+class AudioStudy(Study):
+    recordings: list[AudioResult]  # type: ignore[assignment]

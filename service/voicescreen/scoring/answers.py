@@ -1,0 +1,155 @@
+"""Scores in the shape of `results.Verdict`, as plain data that is ready to serialise.
+
+Building validated objects would cost more than the scoring, so only the Python interface does.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from voicescreen.results import Level, Options
+from voicescreen.scoring.arrays import Floats, Scores
+from voicescreen.scoring.scorer import Scorer
+from voicescreen.scoring.wording import NOTICE, Summariser, clipping_warning, conditions
+
+Answer = dict[str, Any]
+
+
+def predictive_values(
+    sensitivity: float, specificity: float, prevalence: float
+) -> tuple[float, float]:
+    """PPV and NPV. A call that is never made tells nothing, so it leaves the prevalence as is."""
+    found, cleared = sensitivity * prevalence, specificity * (1 - prevalence)
+    referrals = found + (1 - specificity) * (1 - prevalence)
+    clearances = cleared + (1 - sensitivity) * prevalence
+    return (
+        found / referrals if referrals else prevalence,
+        cleared / clearances if clearances else 1 - prevalence,
+    )
+
+
+class AnswerWriter:
+    def __init__(self, scorer: Scorer) -> None:
+        spec = scorer.spec
+        self._scorer = scorer
+        self._summariser = Summariser(spec, scorer.inputs.used)
+        self._conditions = [conditions(feature) for feature in spec.features]
+        self._families = list(dict.fromkeys(feature.family for feature in spec.features))
+        self._membership = np.array(
+            [[f.family == family for f in spec.features] for family in self._families], float
+        )
+        levels = {"recordings": spec.evidence.recording, "speakers": spec.evidence.speaker}
+        self.about: dict[str, Answer] = {
+            level: {
+                "name": scorer.name,
+                "version": scorer.version,
+                "prevalence": round(spec.evidence.prevalence, 4),
+                "sensitivity": round(performance.sensitivity.value, 4),
+                "specificity": round(performance.specificity.value, 4),
+                "notice": f"{NOTICE} {spec.caveat}" if spec.caveat else NOTICE,
+            }
+            for level, performance in levels.items()
+        }
+
+    def write(
+        self, scores: Scores, options: Options, heads: list[Answer], level: Level = "recordings"
+    ) -> list[Answer]:
+        """Complete each of `heads`, which already say whose answer they are, and return them."""
+        threshold, about = self._scorer.spec.threshold, self.about[level]
+        prevalence = options.prevalence
+        ppv, npv = predictive_values(about["sensitivity"], about["specificity"], prevalence)
+        contributions, orders = scores.contributions.tolist(), _strongest(scores.contributions)
+        summary = self._summariser.summary
+        absent = [None] * len(heads)
+        for answer, refer, risk, low, high, population_risk, parts, order, shap, lime in zip(
+            heads,
+            scores.refer.tolist(),
+            scores.risk.tolist(),
+            scores.risk_low.tolist(),
+            scores.risk_high.tolist(),
+            scores.population_risk.tolist(),
+            contributions,
+            orders,
+            self._shap(scores, contributions, orders) if options.with_shap else absent,
+            self._lime(scores) if options.with_lime else absent,
+            strict=True,
+        ):
+            answer |= {
+                "call": "refer" if refer else "clear",
+                "risk": risk,
+                "risk_interval": (low, high),
+                "threshold": threshold,
+                "population": {
+                    "prevalence": prevalence,
+                    "risk": population_risk,
+                    "ppv": ppv,
+                    "npv": npv,
+                },
+                "summary": summary(refer, low < threshold <= high, parts, order),
+                "shap": shap,
+                "lime": lime,
+                "warnings": [],
+                "model": about,
+            }
+        rows, places = (scores.values != scores.clipped).nonzero()
+        for row, place in zip(rows.tolist(), places.tolist(), strict=True):
+            feature = self._scorer.spec.features[place]
+            heads[row]["warnings"].append(clipping_warning(feature, scores.values[row, place]))
+        return heads
+
+    def _shap(
+        self, scores: Scores, contributions: list[list[float]], orders: list[list[int]]
+    ) -> list[Answer]:
+        names, stability = self._scorer.features, self._scorer.stability
+        base_value = self._scorer.spec.intercept
+        families = np.matvec(self._membership, scores.contributions).tolist()
+        return [
+            {
+                "unit": "log-odds",
+                "base_value": base_value,
+                "contributions": [
+                    {
+                        "feature": names[j],
+                        "value": values[j],
+                        "contribution": parts[j],
+                        "stability": stability[j],
+                    }
+                    for j in order
+                ],
+                "families": dict(zip(self._families, sums, strict=True)),
+            }
+            for values, parts, order, sums in zip(
+                scores.values.tolist(), contributions, orders, families, strict=True
+            )
+        ]
+
+    def _lime(self, scores: Scores) -> list[Answer]:
+        names, named_bins, lime = self._scorer.features, self._conditions, scores.lime
+        assert lime is not None
+        assert scores.bins is not None
+        return [
+            {
+                "unit": "probability",
+                "intercept": intercept,
+                "local_prediction": prediction,
+                "r2": r2,
+                "weights": [
+                    {"feature": names[j], "condition": named_bins[j][bins[j]], "weight": weights[j]}
+                    for j in order
+                ],
+            }
+            for intercept, prediction, r2, weights, bins, order in zip(
+                lime.intercept.tolist(),
+                lime.local_prediction.tolist(),
+                lime.r2.tolist(),
+                lime.weights.tolist(),
+                scores.bins.tolist(),
+                _strongest(lime.weights),
+                strict=True,
+            )
+        ]
+
+
+def _strongest(effects: Floats) -> list[list[int]]:
+    order: list[list[int]] = (-np.abs(effects)).argsort(kind="stable").tolist()
+    return order

@@ -1,0 +1,38 @@
+"""The arrays that scoring produces. Each has one row for each recording."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+Flags = NDArray[np.bool_]
+
+
+@dataclass(slots=True)
+class LimeFit:
+    weights: Floats
+    intercept: Floats
+    local_prediction: Floats
+    r2: Floats
+
+
+@dataclass(slots=True)
+class Scores:
+    values: Floats
+    clipped: Floats
+    contributions: Floats
+    risk: Floats
+    risk_low: Floats
+    risk_high: Floats
+    population_risk: Floats
+    refer: Flags
+    bins: Indices | None
+    lime: LimeFit | None
+
+
+def sigmoid(log_odds: Floats) -> Floats:
+    # The cap keeps exp finite; the risk there is 1e-304.
+    result: Floats = 1 / (1 + np.exp(np.minimum(-log_odds, 700)))
+    return result

@@ -1,0 +1,219 @@
+"""Which measures a model accepts, under which names, and with which values."""
+
+import math
+import reprlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from numbers import Real
+
+import numpy as np
+
+from voicescreen.catalogue import Measure, describe, name_key
+from voicescreen.errors import InputError, Problem
+from voicescreen.model_file import Column, ModelFile
+from voicescreen.scoring.arrays import Flags, Floats
+
+MAX_ID_LENGTH = 256
+EXTRACTOR_FIELD = "extractor"
+
+_PLAIN_FLOAT = frozenset([float])
+_LARGEST = float(np.finfo(np.float64).max)
+
+
+@dataclass(frozen=True, slots=True)
+class Input:
+    column: Column
+    entry: Measure | None
+    required: bool
+
+    @property
+    def name(self) -> str:
+        return self.column.name
+
+    @property
+    def label(self) -> str:
+        return self.entry.label if self.entry else self.name
+
+    @property
+    def possible(self) -> tuple[float, float]:
+        return (self.entry.lowest, self.entry.highest) if self.entry else (-_LARGEST, _LARGEST)
+
+    @property
+    def refuses_zero(self) -> bool:
+        trained_on_zero = self.column.minimum <= 0 <= self.column.maximum
+        return self.entry is not None and self.entry.zero_is_missing and not trained_on_zero
+
+
+class Inputs:
+    """A model's measures: first those that it uses, in order, then those that it only checks."""
+
+    def __init__(self, spec: ModelFile) -> None:
+        self.all = [
+            Input(column, describe(column.name, column.minimum, column.maximum), required)
+            for columns, required in ((spec.features, True), (spec.unused, False))
+            for column in columns
+        ]
+        self.used = self.all[: len(spec.features)]
+        self.names = [each.name for each in self.all]
+        self._extractor = spec.extractor
+        self._known = {*self.names, "id"}
+        self._place_by_key = {
+            name_key(spelling): place
+            for place, each in enumerate(self.all)
+            if each.entry
+            for spelling in (each.entry.name, *each.entry.spellings)
+        } | {name_key(name): place for place, name in enumerate(self.names)}
+        self._lowest, self._highest = np.array([each.possible for each in self.all]).T.copy()
+        self._placeholder = np.array([0 if each.refuses_zero else np.nan for each in self.all])
+        self._required = np.array([each.required for each in self.all])
+        self._ordered = [
+            (place, upper)
+            for place, each in enumerate(self.all)
+            if each.entry and each.entry.not_above
+            if (upper := self._place_by_key.get(name_key(each.entry.not_above))) is not None
+        ]
+
+    @property
+    def keys(self) -> frozenset[str]:
+        """Every accepted name, as `name_key` writes it."""
+        return frozenset(self._place_by_key)
+
+    def match(self, given: Iterable[str]) -> dict[int, int]:
+        """Map each input's place to the place of its name among `given`. Others are ignored."""
+        names = list(given)
+        found: dict[int, int] = {}
+        problems = []
+        for position, name in enumerate(names):
+            place = self._place_by_key.get(name_key(name))
+            if place in found:
+                message = (
+                    f"{shown(names[found[place]])} and {shown(name)} could both be "
+                    f"{self.names[place]}. Remove or rename one of them."
+                )
+                problems.append(Problem("ambiguous", message, self.names[place]))
+            elif place is not None:
+                found[place] = position
+        problems += [missing(each) for place, each in enumerate(self.used) if place not in found]
+        if problems:
+            raise InputError.of(problems)
+        return found
+
+    def check_extractor(self, extractor: object) -> None:
+        """Measures with one name differ between programs, so a model takes only its own."""
+        if extractor != self._extractor:
+            source = f"from {self._extractor}" if self._extractor else "not measured by voicescreen"
+            message = (
+                f"These measures come from {shown(extractor)}, but this model's were {source}. "
+                "Choose a model fitted on the same extractor's measures, or fit one."
+            )
+            raise InputError.of([Problem("wrong_extractor", message, EXTRACTOR_FIELD)])
+
+    def read(self, measures: Mapping[str, object]) -> tuple[str | None, list[float]]:
+        """Return one recording's id, and its numbers in order, with NaN for those left out."""
+        if self._known.issuperset(measures):
+            try:
+                cells = [measures[each] for each in self.names]
+            except KeyError:
+                pass
+            else:  # every measure under its own name: nothing to match
+                return _read_id(measures.get("id")), self._numbers(cells)
+
+        names, given = list(map(str, measures)), list(measures.values())
+        by_key = dict(zip(map(name_key, names), given, strict=True))
+        if EXTRACTOR_FIELD in by_key:
+            self.check_extractor(by_key[EXTRACTOR_FIELD])
+        found = self.match(names)
+        cells = [given[found[place]] if place in found else ... for place in range(len(self.all))]
+        return _read_id(by_key.get("id")), self._numbers(cells)
+
+    def _numbers(self, cells: list[object]) -> list[float]:
+        if _PLAIN_FLOAT.issuperset(map(type, cells)) and math.isfinite(sum(cells)):  # type: ignore[arg-type]
+            return cells  # type: ignore[return-value]
+        numbers = [_as_number(cell) for cell in cells]
+        problems = [
+            not_a_number(each, cell)
+            for each, cell, number in zip(self.all, cells, numbers, strict=True)
+            if cell is not ... and not math.isfinite(number)
+        ]
+        if problems:
+            raise InputError.of(problems)
+        return numbers
+
+    def check(self, values: Floats) -> dict[int, list[Problem]]:
+        """Find what no voice can give, by row. NaN stands for a measure that was left out."""
+        faults: Flags = (values < self._lowest) | (values > self._highest)
+        faults |= values == self._placeholder
+        faults |= np.isnan(values) & self._required
+        for lower, upper in self._ordered:
+            faults[:, lower] |= values[:, lower] > values[:, upper]
+        problems: dict[int, list[Problem]] = {}
+        if faults.any():
+            for row, place in np.argwhere(faults).tolist():
+                problems.setdefault(row, []).append(self._explain_fault(values[row], place))
+        return problems
+
+    def _explain_fault(self, row: Floats, place: int) -> Problem:
+        each, value = self.all[place], float(row[place])
+        lowest, highest = each.possible
+        if math.isnan(value):
+            return missing(each)
+        if not each.entry or math.isinf(value):
+            return not_a_number(each, value)
+        if value == 0 and each.refuses_zero:
+            message = (
+                f"{each.name} is 0, which no voice gives and usually marks a failed measurement. "
+                "Measure it again; nothing is filled in."
+            )
+            return Problem("placeholder_zero", message, each.name)
+        if lowest <= value <= highest:
+            upper = dict(self._ordered)[place]
+            message = (
+                f"{each.name} is {value:g}, above {self.names[upper]} at {row[upper]:g}. "
+                "Check whether the two were swapped."
+            )
+            return Problem("inconsistent", message, each.name)
+        stated = (
+            f"{each.name} is {value:g}, outside what a voice can give: {lowest:g} to {highest:g}, "
+            f"unit: {each.entry.unit}."
+        )
+        for unit, factor in each.entry.wrong_units:
+            if lowest < value * factor <= highest:
+                meant = np.format_float_positional(value * factor, 6, fractional=False, trim="-")
+                advice = f"If it was given as {unit}, send {meant}."
+                return Problem("wrong_unit", f"{stated} {advice}", each.name)
+        return Problem("impossible_value", f"{stated} Check its unit and column.", each.name)
+
+
+def shown(value: object) -> str:
+    """Quote users' text in a message, cut short."""
+    return repr(value[:60]) if isinstance(value, str) else reprlib.repr(value)
+
+
+def missing(each: Input) -> Problem:
+    message = f"{each.name} is missing. The model needs it, and nothing is filled in."
+    return Problem("missing", message, each.name)
+
+
+def not_a_number(each: Input, cell: object) -> Problem:
+    written = "null" if cell is None else shown(cell)
+    remedy = "Give the measured value" + ("." if each.required else ", or leave it out.")
+    message = f"{each.name} is {written}, which is not a finite number. {remedy}"
+    return Problem("not_a_number", message, each.name)
+
+
+def _as_number(cell: object) -> float:
+    if isinstance(cell, bool) or not isinstance(cell, Real):
+        return math.nan
+    try:
+        return float(cell)
+    except OverflowError:
+        return math.inf
+
+
+def _read_id(value: object) -> str | None:
+    if value is None:
+        return None
+    if type(value) in (str, int) and len(text := str(value)) <= MAX_ID_LENGTH:
+        return text
+    message = f"id must be text of at most {MAX_ID_LENGTH} characters."
+    raise InputError.of([Problem("invalid_id", message, "id")])

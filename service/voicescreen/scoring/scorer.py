@@ -1,0 +1,77 @@
+"""Risk, interval, call and explanations for any number of rows."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from voicescreen.model_file import ModelFile
+from voicescreen.results import Options
+from voicescreen.scoring.arrays import Floats, Scores, sigmoid
+from voicescreen.scoring.exact_lime import BINS, ExactLime
+from voicescreen.scoring.inputs import Inputs
+
+_INTERVAL_TAIL = 0.025
+
+
+class Scorer:
+    def __init__(self, name: str, spec: ModelFile, version: str) -> None:
+        self.name, self.spec, self.version = name, spec, version
+        self.inputs = Inputs(spec)
+        features = spec.features
+        self.features = [feature.name for feature in features]
+        self._minimum, self._maximum, self._mean, self._slope, std = np.array(
+            [(f.minimum, f.maximum, f.mean, f.slope, f.std) for f in features]
+        ).T.copy()
+        self._quartiles = np.array(
+            [f.quartiles + [np.inf] * (BINS - 1 - len(f.quartiles)) for f in features]
+        ).T.copy()
+        self._refit_slopes = np.array([refit.coefficients for refit in spec.refits]) / std
+        self._refit_intercepts = np.array([refit.intercept for refit in spec.refits])
+        self._tail = max(round((len(spec.refits) + 1) * _INTERVAL_TAIL) - 1, 0)
+        self._training_log_odds = _log_odds(spec.evidence.prevalence)
+        # With the background fixed, a refit pushes the same way when its slope has the same sign.
+        agrees = np.sign(self._refit_slopes) == np.sign(self._slope)
+        self.stability: list[float] = agrees.mean(axis=0).round(3).tolist()
+
+    @cached_property
+    def _exact_lime(self) -> ExactLime:
+        return ExactLime(self.spec.features, self.spec.intercept)
+
+    def score(self, rows: Floats, options: Options) -> Scores:
+        """Score rows that passed `inputs.check`. Columns past the model's features are ignored."""
+        values = np.ascontiguousarray(rows[:, : len(self.features)])
+        clipped = np.minimum(np.maximum(values, self._minimum), self._maximum)
+        centred = clipped - self._mean
+        contributions = centred * self._slope
+        refits = np.matvec(self._refit_slopes, centred)
+        refits += self._refit_intercepts
+        refits.sort()
+
+        log_odds = np.empty((4, len(values)))
+        own = log_odds[0] = contributions.sum(axis=1) + self.spec.intercept
+        np.minimum(refits[:, self._tail], own, out=log_odds[1])
+        np.maximum(refits[:, -1 - self._tail], own, out=log_odds[2])
+        log_odds[3] = own + (_log_odds(options.prevalence) - self._training_log_odds)
+        risk, low, high, population_risk = sigmoid(log_odds)
+
+        bins = lime = None
+        if options.with_lime:
+            bins = (values[:, None, :] > self._quartiles).sum(axis=1)
+        if options.engine == "library" and len(values):
+            from voicescreen.scoring.library import library_lime, library_shap
+
+            if options.with_shap:
+                contributions = library_shap(self.spec, clipped)
+            if options.with_lime:
+                lime = library_lime(self.spec, values)
+        elif bins is not None:
+            lime = self._exact_lime.explain(bins, risk)
+        refer = risk >= self.spec.threshold
+        return Scores(
+            values, clipped, contributions, risk, low, high, population_risk, refer, bins, lime
+        )
+
+
+def _log_odds(probability: float) -> float:
+    return math.log(probability / (1 - probability))

@@ -1,0 +1,133 @@
+"""CSV and TSV as people save them, read in blocks so that memory stays flat."""
+
+import csv
+import io
+from collections.abc import Collection, Iterator
+from itertools import chain, islice
+from typing import BinaryIO, TextIO
+
+import chardet
+import polars as pl
+
+from voicescreen.errors import InputError, TooLargeError
+from voicescreen.tables.table import (
+    HEADER_SEARCH_ROWS,
+    OVERFLOW,
+    ROW,
+    Table,
+    check_width,
+    chunk_rows,
+    find_header,
+    text_frame,
+)
+
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+_SEPARATORS = ",;\t|"
+_BLOCK = 2**21
+_MAX_LINE = 2**20
+
+
+def open_text(file: BinaryIO) -> TextIO:
+    # Plain ASCII says nothing about the encoding, so the sample is the first block that is not.
+    blocks = iter(lambda: file.read(2**16), b"")
+    sample = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
+    encoding = chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"]
+    file.seek(0)
+    return io.TextIOWrapper(file, encoding or "utf-8")
+
+
+def read_delimited(text: TextIO, size: int, wanted: Collection[str]) -> Table:
+    head = list(islice(_lines(text), HEADER_SEARCH_ROWS))
+    if not "".join(head).strip():
+        raise InputError("The table is empty. It needs a header and one row for each recording.")
+
+    def split(separator: str) -> list[list[str]]:
+        return list(csv.reader(head, delimiter=separator, skipinitialspace=True))
+
+    separator = max(_SEPARATORS, key=lambda each: find_header(split(each), wanted)[:2])
+    place = find_header(split(separator), wanted)[2]
+    records = csv.reader(head, delimiter=separator, skipinitialspace=True)
+    header = [cell.strip() for cell in next(islice(records, place, None))]
+    check_width(len(header))
+    rest = "".join(head[records.line_num :])
+    return Table(header, _chunks(rest, text, separator, len(header), place + 2), size // _BLOCK + 1)
+
+
+def _lines(text: TextIO) -> Iterator[str]:
+    while line := text.readline(_MAX_LINE):
+        if len(line) == _MAX_LINE:
+            raise TooLargeError("A line is longer than 1 MiB. Check that the file is a table.")
+        yield line
+
+
+def _chunks(
+    start: str, text: TextIO, separator: str, width: int, row: int
+) -> Iterator[pl.DataFrame]:
+    while block := start + text.read(_BLOCK) + next(_lines(text), ""):
+        start = ""
+        # Polars is several times faster, but stops at the stray quotes that `csv` takes as text.
+        # It also fills out short rows, which would make a block of empty lines huge.
+        plain = '"' not in block and block.count("\n") * width <= _BLOCK
+        frames = (
+            [_read_plain(block, separator, width)]
+            if plain
+            else _read_quoted(block, text, separator, width, row)
+        )
+        for frame in frames:
+            yield frame.with_row_index(ROW, row)
+            row += len(frame)
+
+
+def _read_plain(block: str, separator: str, width: int) -> pl.DataFrame:
+    spare = [str(width), str(width + 1)]
+    return (
+        pl.read_csv(
+            block.encode(),
+            has_header=False,
+            separator=separator,
+            quote_char=None,
+            schema={str(i): pl.String for i in range(width + len(spare))},
+            truncate_ragged_lines=True,
+            missing_columns="insert",
+            extra_columns="ignore",
+            raise_if_empty=False,
+        )
+        .with_columns(
+            pl.any_horizontal(pl.col(spare).str.strip_chars() != "")
+            .fill_null(False)
+            .alias(OVERFLOW)
+        )
+        .drop(spare)
+    )
+
+
+def _read_quoted(
+    block: str, text: TextIO, separator: str, width: int, first_row: int
+) -> Iterator[pl.DataFrame]:
+    lines = io.StringIO(block).readlines()
+    # A quoted cell may run on past the block, so the reader can draw on the file too.
+    reader = csv.reader(chain(lines, _lines(text)), delimiter=separator, skipinitialspace=True)
+
+    def records() -> Iterator[list[str]]:
+        row = first_row
+        while (line := reader.line_num) < len(lines):
+            try:
+                cells = next(reader)
+            except csv.Error:
+                raise _unclosed_quote(row) from None
+            if reader.line_num > line + 1 and any(
+                "\n" in cell and cell.count(separator) >= width - 1 > 0 for cell in cells
+            ):
+                raise _unclosed_quote(row)
+            yield cells
+            row += 1
+
+    remaining = records()
+    while rows := list(islice(remaining, chunk_rows(width))):
+        yield text_frame(rows, width)
+
+
+def _unclosed_quote(row: int) -> InputError:
+    return InputError(
+        f'Row {row} opens a quote (") that swallows the rows below it. Close or remove the quote.'
+    )

@@ -1,0 +1,125 @@
+"""A table as every format delivers it: a header, and numbered rows in chunks."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+
+import polars as pl
+
+from voicescreen.catalogue import name_key
+from voicescreen.errors import InputError, TooLargeError
+from voicescreen.scoring.inputs import shown
+
+ROW = "row"
+OVERFLOW = "overflow"
+HEADER_SEARCH_ROWS = 100
+MAX_COLUMNS = 5000
+CHUNK_CELLS = 400_000
+
+
+@dataclass(frozen=True)
+class Limits:
+    """How much a caller is willing to read, and what to do about more."""
+
+    rows: int | None = None
+    unpacked_bytes: int = 2**30
+    remedy: str = "Split it, or save it as CSV."
+
+    def check_rows(self, count: int) -> None:
+        if self.rows is not None and count > self.rows:
+            raise TooLargeError(f"The table has more than {self.rows:,} rows. {self.remedy}")
+
+    def check_unpacked(self, size: int) -> None:
+        if size > self.unpacked_bytes:
+            raise TooLargeError(
+                f"The table unpacks to more than {self.unpacked_bytes // 2**20:,} MiB. {self.remedy}"
+            )
+
+
+@dataclass
+class Table:
+    """Each chunk has the columns "0", "1", … in the header's order, since names may repeat.
+
+    It also has ROW, the row's number in the user's file, and OVERFLOW, true where the row has
+    more cells than the header.
+    """
+
+    header: list[str]
+    chunks: Iterator[pl.DataFrame]
+    expected_chunks: int = 1
+
+    def find(self, name: str) -> int | None:
+        """The place of the one column with this name, whatever its case or punctuation."""
+        places = [i for i, each in enumerate(self.header) if name_key(each) == name_key(name)]
+        exact = [i for i in places if self.header[i] == name]
+        if len(places) > 1 and len(exact) != 1:
+            names = " and ".join(shown(self.header[i]) for i in places[:5])
+            raise InputError(f"{names} could both be {shown(name)}. Remove or rename one of them.")
+        return next(iter(exact or places), None)
+
+    def require(self, name: str) -> int:
+        place = self.find(name)
+        if place is None:
+            raise InputError(f"There is no column {shown(name)}. {list_columns(self.header)}")
+        return place
+
+
+def list_columns(header: Sequence[str]) -> str:
+    names = [shown(name) for name in header if name]
+    return f"The header has {', '.join(names[:30]) or 'no names'}{', …' * (len(names) > 30)}."
+
+
+def check_width(width: int) -> None:
+    if width > MAX_COLUMNS:
+        raise TooLargeError(f"The table has more than {MAX_COLUMNS:,} columns. Remove some.")
+
+
+def chunk_rows(width: int) -> int:
+    return max(CHUNK_CELLS // max(width, 1), 1)
+
+
+def find_header(rows: Sequence[Sequence[str]], wanted: Collection[str]) -> tuple[int, int, int]:
+    """Pick the row that names most of `wanted`, or else the fullest, since titles come first.
+
+    Returns how many it names, how many cells it fills, and its place.
+    """
+
+    def merit(place: int) -> tuple[int, int]:
+        cells = rows[place][: MAX_COLUMNS + 1]
+        named = sum(key in wanted for key in {name_key(cell) for cell in cells})
+        return named, sum(bool(cell.strip()) for cell in cells)
+
+    if not rows:
+        return 0, 0, 0
+    place = max(range(len(rows)), key=merit)
+    return *merit(place), place
+
+
+def text_frame(rows: Sequence[Sequence[str]], width: int) -> pl.DataFrame:
+    """Turn rows of any length into `width` text columns and OVERFLOW."""
+    columns = list(zip_longest(*(row[:width] for row in rows), fillvalue=""))
+    columns += [("",) * len(rows)] * (width - len(columns))
+    overflow = [len(row) > width and bool("".join(row[width:]).strip()) for row in rows]
+    return pl.DataFrame(
+        [pl.Series(str(i), column, pl.String) for i, column in enumerate(columns)]
+        + [pl.Series(OVERFLOW, overflow, pl.Boolean)]
+    )
+
+
+def numbered(frames: Iterable[pl.DataFrame], first_row: int) -> Iterator[pl.DataFrame]:
+    for frame in frames:
+        yield frame.with_row_index(ROW, first_row)
+        first_row += len(frame)
+
+
+def typed_table(header: list[str], frames: Iterable[pl.DataFrame], rows: int) -> Table:
+    """A table from frames that came with their own header and types."""
+    check_width(len(header))
+    placed = (
+        pl.DataFrame([column.alias(str(i)) for i, column in enumerate(frame)]).with_columns(
+            pl.repeat(False, len(frame)).alias(OVERFLOW)
+        )
+        for frame in frames
+    )
+    chunks = max(-(-rows // chunk_rows(len(header))), 1)
+    return Table([name.strip() for name in header], numbered(placed, 1), chunks)

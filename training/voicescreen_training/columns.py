@@ -1,0 +1,90 @@
+"""Telling what a cohort's columns are: labels, identifiers or measures."""
+
+import re
+
+import numpy as np
+import polars as pl
+
+from voicescreen.errors import InputError
+from voicescreen.scoring.arrays import Floats, Indices
+from voicescreen.scoring.inputs import shown
+
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_ID_WORDS = frozenset(
+    "id idx index row record recording rec take visit session trial repetition rep subject "
+    "speaker patient participant number no nr mrn date timestamp year unnamed".split()
+)
+_DISEASE = frozenset(
+    "1 true yes y pd pwpd parkinson parkinsons parkinson's patient case positive disease".split()
+)
+_HEALTH = frozenset("0 -1 false no n hc healthy control normal negative".split())
+
+
+def identifier_reason(name: str, numbers: Floats, speakers: Indices) -> str | None:
+    """Say why a numeric column is bookkeeping and not a measure, if it is."""
+    known = ~np.isnan(numbers)
+    numbers, speakers = numbers[known], speakers[known]
+    if np.ptp(numbers) == 0:
+        return "it has one value"
+    if (numbers != np.round(numbers)).any():
+        return None
+    words = [word.lower() for word in _WORD.findall(name)]
+    if not words or words[-1] in _ID_WORDS or words[0] in ("id", "unnamed"):
+        return "its name and whole numbers mark it as an id or a counter"
+    distinct, people = len(np.unique(numbers)), len(np.unique(speakers))
+    if distinct == len(numbers) and (np.ptp(numbers) < distinct or (np.diff(numbers) > 0).all()):
+        return "it numbers the rows"
+    if people == len(numbers):
+        return None
+    order = np.lexsort((numbers, speakers))
+    steps = np.diff(numbers[order])[np.diff(speakers[order]) == 0]
+    if (steps == 0).all() and distinct == people:
+        return "it identifies the speaker"
+    # A counter may have gaps where takes were discarded, but it never repeats.
+    if (steps > 0).all() and (steps == 1).mean() >= 0.7:
+        return "it counts each speaker's recordings"
+    return None
+
+
+def read_target(
+    name: str, text: pl.Series, numbers: Floats, positive: str | None
+) -> tuple[Floats, bool]:
+    """Return the label as numbers, and whether it is yes/no. Then 1 means disease."""
+    is_numeric = bool(np.isfinite(numbers).all())
+    if is_numeric:
+        text = pl.Series(numbers).cast(pl.String).str.strip_suffix(".0")
+    text = text.str.to_lowercase()
+    levels = text.unique().sort().to_list()
+    listed = ", ".join(map(shown, levels[:8])) + ", …" * (len(levels) > 8)
+    if len(levels) == 1:
+        raise InputError(f"Every row has {name} {listed}. The table needs both kinds of speaker.")
+    if len(levels) > 2:
+        if is_numeric and positive is None:
+            return numbers, False
+        raise InputError(
+            f"{name} has {len(levels)} values ({listed}), where a yes/no label has two. "
+            "Correct them, or remove the rows of the other groups."
+        )
+    if positive is not None:
+        disease = positive.strip().lower().removesuffix(".0")
+        if disease not in levels:
+            raise InputError(f"--positive is {shown(positive)}, but {name} holds {listed}.")
+    elif {*levels} & _DISEASE and {*levels} & _HEALTH:
+        [disease] = {*levels} & _DISEASE
+    else:
+        raise InputError(f"{name} holds {listed}. Say which one means disease with --positive.")
+    return (text == disease).to_numpy().astype(float), True
+
+
+def refuse_recording_ids(name: str, ids: pl.Series, target: Floats) -> None:
+    """Ids such as S01_1, S01_2 would put one speaker on both sides of a split."""
+    stems = ids.str.extract(r"^(.+)[_\-. ]\d+$")
+    if stems.has_nulls() or not ids.is_unique().all():
+        return
+    people = stems.n_unique()
+    labelled = pl.DataFrame({"stem": stems, "target": target}).n_unique()
+    if 8 <= people <= len(ids) / 2 and labelled == people:
+        raise InputError(
+            f"{name} seems to name recordings, not speakers: {shown(ids[0])} would be a recording "
+            f"of {shown(stems[0])}. Add a column that holds the speaker alone, and name that."
+        )
