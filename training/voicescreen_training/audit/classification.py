@@ -1,0 +1,97 @@
+"""A yes/no label: every learner under record-wise and under speaker-wise splits."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from voicescreen.scoring.arrays import Floats, Indices
+from voicescreen_training.audit.folds import (
+    NestedFold,
+    nested_folds,
+    record_wise,
+    require_fittable,
+    speaker_wise,
+)
+from voicescreen_training.audit.learners import MAJORITY, learners
+from voicescreen_training.audit.results import Classification, ModelComparison, Rankings, Scores
+from voicescreen_training.audit.statistics import estimate, spearman, subject_weights, weighted_auc
+from voicescreen_training.audit.tuning import HeldOut, fit_fold
+from voicescreen_training.cohort import Cohort
+from voicescreen_training.progress import run_parallel
+
+AGREEING_RANKINGS = 0.7
+
+
+def compare_protocols(
+    cohort: Cohort, *, repeats: int, tuned: bool, seed: int, jobs: int
+) -> Classification:
+    labels, speakers = cohort.target.astype(np.intp), cohort.speakers
+    leaky_folds = nested_folds(record_wise, speakers, labels, repeats, seed, tuned=tuned)
+    honest_folds = nested_folds(speaker_wise, speakers, labels, repeats, seed, tuned=tuned)
+    folds = leaky_folds + honest_folds
+    require_fittable(cohort.values, labels, folds)
+
+    candidates = learners(seed)
+    tasks = [(cohort.values, labels, fold, candidates) for fold in folds]
+    answers = run_parallel(fit_fold, tasks, "Fitting models", jobs)
+
+    # The same weights serve both protocols, so the interval is that of a paired difference.
+    weights = subject_weights(int(speakers.max()) + 1, seed)
+    half = len(leaky_folds)
+    leaky, leaky_auc = _measure(labels, speakers, weights, leaky_folds, answers[:half])
+    honest, honest_auc = _measure(labels, speakers, weights, honest_folds, answers[half:])
+    models = [
+        ModelComparison(
+            model=learner.name,
+            record_wise=_scores(leaky[index]),
+            speaker_wise=_scores(honest[index]),
+            optimism=_scores(leaky[index] - honest[index]),
+        )
+        for index, learner in enumerate(candidates)
+    ]
+    # The baseline cannot leak, so counting it would only dilute the means.
+    learns = np.array([learner.name != MAJORITY for learner in candidates])
+    return Classification(
+        outer_folds=half,
+        tuned=tuned,
+        models=models,
+        mean_optimism=_scores((leaky - honest)[learns].mean(axis=0)),
+        auc_optimism=estimate((leaky_auc - honest_auc)[learns].mean(axis=0)),
+        rankings=_rankings([model for model in models if model.model != MAJORITY]),
+    )
+
+
+def _measure(
+    labels: Indices,
+    speakers: Indices,
+    weights: Floats,
+    folds: Sequence[NestedFold],
+    answers: Sequence[Sequence[HeldOut]],
+) -> tuple[Floats, Floats]:
+    """Means over the folds: learners x three metrics, and learners x weightings of the AUC."""
+    metrics, aucs = [], []
+    for fold, held_out in zip(folds, answers, strict=True):
+        truth, row_weights = labels[fold.test], weights[:, speakers[fold.test]]
+        auc = np.array([weighted_auc(truth, each.scores, row_weights) for each in held_out])
+        right = np.array([each.calls == truth for each in held_out])
+        balanced = (right[:, truth == 0].mean(axis=1) + right[:, truth == 1].mean(axis=1)) / 2
+        metrics.append(np.column_stack([auc[:, 0], balanced, right.mean(axis=1)]))
+        aucs.append(auc)
+    return np.mean(metrics, axis=0), np.mean(aucs, axis=0)
+
+
+def _scores(metrics: Floats) -> Scores:
+    auc, balanced_accuracy, accuracy = metrics
+    return Scores(auc=auc, balanced_accuracy=balanced_accuracy, accuracy=accuracy)
+
+
+def _rankings(models: Sequence[ModelComparison]) -> Rankings:
+    leaky = np.array([model.record_wise.auc for model in models])
+    honest = np.array([model.speaker_wise.auc for model in models])
+    correlation = spearman(leaky, honest)
+    return Rankings(
+        spearman=correlation,
+        agree=None if correlation is None else correlation >= AGREEING_RANKINGS,
+        best_record_wise=models[int(leaky.argmax())].model,
+        best_speaker_wise=models[int(honest.argmax())].model,
+    )
