@@ -33,7 +33,7 @@ def classic_measures(sound: parselmouth.Sound, part: SteadyPart) -> dict[str, fl
 
 def _smoothed_cepstral_peak(sound: parselmouth.Sound) -> float:
     half_rate = parselmouth.Sound(sound.values[0, ::2], sound.sampling_frequency / 2)
-    cepstrogram = call(half_rate, "To PowerCepstrogram", 60, 0.005, 4000, 50)
+    cepstrogram = call(half_rate, "To PowerCepstrogram", 60, 0.01, 4000, 50)
     return float(
         call(cepstrogram, "Get CPPS", False, 0.02, 0.0005, 60, 650, 0.05, "Parabolic",
              0.001, 0, "Straight", "Least squares")

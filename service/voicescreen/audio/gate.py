@@ -19,7 +19,7 @@ _MOST_TIMBRE_CHANGE = 0.4
 _LEAST_VOICED_SHARE = 0.6
 _LEAST_OVERTONE_DB = -25
 _LEAST_HNR_DB = 3
-_MOST_CLIPPED_SHARE = 0.3
+_MOST_CLIPPED_SHARE = 0.33  # Unclipped, a voice has about 0.25 and a sine wave 0.32.
 
 _FRAME = 1024
 _HOP = 320
@@ -62,13 +62,15 @@ def check_measured(recorded: Floats, measures: Mapping[str, float]) -> None:
 
 
 def clipped_share(samples: Floats) -> float:
-    """The share of samples that crowd near the waveform's top or bottom.
+    """The share of samples near or beyond the outer deciles, where clipping piles them up.
 
     It ignores full scale, so a normalised peak passes and clipping that was turned down does not.
     """
-    bottom, top = np.quantile(samples, (0.02, 0.98))
-    margin = 0.05 * (top - bottom)
-    return float(np.mean((samples < bottom + margin) | (samples > top - margin)))
+    # In an 8 kHz file every second sample is interpolated, and ripples around the flat tops.
+    halves = samples[: len(samples) // 2 * 2].reshape(-1, 2)
+    bottom, top = np.quantile(halves, (0.1, 0.9), axis=0)
+    margin = 0.04 * (top - bottom)
+    return float(np.mean((halves < bottom + margin) | (halves > top - margin), axis=0).max())
 
 
 def timbre_change(spectra: Floats) -> float:

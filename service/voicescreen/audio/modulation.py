@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from voicescreen.audio.band import Floats, level_db
 from voicescreen.audio.steady import SteadyPart
 
-_STEP_SECONDS = 0.005
+_STEP_SECONDS = 0.0025
+_SPIKE_FRAMES = 4
 _DRIFT_HZ = (0.5, 3.0)
 _TREMOR_HZ = (3.0, 8.0)
 _FLUTTER_HZ = (8.0, 15.0)
@@ -38,7 +39,7 @@ def modulation_measures(contours: Contours) -> dict[str, float]:
     """Typical root-mean-square change in each band, in dB above 1 cent or above 1%."""
     frames = np.arange(len(contours.voiced))
     voiced = contours.voiced
-    cents = np.interp(frames, frames[voiced], contours.cents[voiced])
+    cents = _without_spikes(np.interp(frames, frames[voiced], contours.cents[voiced]))
     percent = contours.level_db * _PERCENT_PER_DB
     return {
         "pitch_spread_db": _band_db(cents, voiced, _SPREAD_HZ),
@@ -48,6 +49,14 @@ def modulation_measures(contours: Contours) -> dict[str, float]:
         "loudness_drift_db": _band_db(percent, voiced, _DRIFT_HZ),
         "loudness_tremor_db": _band_db(percent, voiced, _TREMOR_HZ),
     }
+
+
+def _without_spikes(contour: Floats) -> Floats:
+    """A running median, which drops slips of the tracker that last 10 ms or less."""
+    padded = np.pad(contour, _SPIKE_FRAMES, "reflect")
+    windows = np.lib.stride_tricks.sliding_window_view(padded, 2 * _SPIKE_FRAMES + 1)
+    smooth: Floats = np.median(windows, axis=1)
+    return smooth
 
 
 def _band_db(contour: Floats, voiced: NDArray[np.bool_], band_hz: tuple[float, float]) -> float:
