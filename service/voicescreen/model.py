@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from voicescreen.errors import InputError
 from voicescreen.model_file import read_model_file
 from voicescreen.results import DEFAULT_PREVALENCE, Engine, Explain, Level, Options, Screening
 from voicescreen.scoring.screener import Screener
@@ -27,8 +28,11 @@ class Model(Screener):
         prevalence: float = DEFAULT_PREVALENCE,
     ) -> Screening:
         """Screen one recording. Raises `InputError` for measures that cannot be used."""
-        options = Options.checked(explain=explain, engine=engine, prevalence=prevalence)
-        return Screening.model_validate(self.answer(self.inputs.read(dict(measures)), options))
+        options = Options.checked({"explain": explain, "engine": engine, "prevalence": prevalence})
+        [outcome], _ = self.answer_each([self.inputs.read(dict(measures))], options)
+        if isinstance(outcome, InputError):
+            raise outcome
+        return Screening.model_validate(outcome)
 
     def screen_table(
         self,
@@ -48,7 +52,7 @@ class Model(Screener):
         """
         from voicescreen.study.frames import screen_frame
 
-        options = Options.checked(explain=explain, engine=engine, prevalence=prevalence)
+        options = Options.checked({"explain": explain, "engine": engine, "prevalence": prevalence})
         return screen_frame(self, frame, options, level, speaker)
 
     def to_sklearn(self) -> "Pipeline":

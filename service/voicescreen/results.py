@@ -1,6 +1,7 @@
 """The options and the answers that every interface shares."""
 
-from typing import Literal
+from collections.abc import Mapping
+from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -29,7 +30,7 @@ class Options(BaseModel):
     )
 
     @classmethod
-    def checked(cls, **given: object) -> "Options":
+    def checked(cls, given: Mapping[str, object]) -> Self:
         try:
             return cls.model_validate(given)
         except ValidationError as error:
@@ -45,6 +46,13 @@ class Options(BaseModel):
     @property
     def with_lime(self) -> bool:
         return self.explain in ("all", "lime")
+
+
+class BatchOptions(Options):
+    speaker: str | None = Field(
+        None, description="The column that says who spoke, where it is not called `speaker`."
+    )
+    level: Level = Field("recordings", description="Which table `Accept: text/csv` returns.")
 
 
 class Population(BaseModel):

@@ -11,13 +11,12 @@ from voicescreen.scoring.inputs import shown
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _ID_WORDS = frozenset(
-    "id idx index row record recording rec take visit session trial repetition rep subject "
-    "speaker patient participant number no nr mrn date timestamp year unnamed".split()
+    ["id", "idx", "index", "row", "record", "recording", "rec", "take", "visit", "session", "trial", "repetition", "rep", "subject", "speaker", "patient", "participant", "number", "no", "nr", "mrn", "date", "timestamp", "year", "unnamed"]
 )
 _DISEASE = frozenset(
-    "1 true yes y pd pwpd parkinson parkinsons parkinson's patient case positive disease".split()
+    ["1", "true", "yes", "y", "pd", "pwpd", "parkinson", "parkinsons", "parkinson's", "patient", "case", "positive", "disease"]
 )
-_HEALTH = frozenset("0 -1 false no n hc healthy control normal negative".split())
+_HEALTH = frozenset(["0", "-1", "false", "no", "n", "hc", "healthy", "control", "normal", "negative"])
 
 
 def identifier_reason(name: str, numbers: Floats, speakers: Indices) -> str | None:

@@ -44,11 +44,13 @@ def column_auc(values: Floats, labels: Floats) -> Floats:
 
 
 def cohens_d(values: Floats, labels: Floats, speakers: Indices) -> Floats:
-    """On speaker means; positive where patients are higher."""
+    """On speaker means; positive where patients are higher.
+
+    The two classes' variances count equally, so the figure does not depend on the prevalence.
+    """
     means, patients = speaker_means(values, speakers), speaker_means(labels, speakers) >= 0.5
     groups = means[patients], means[~patients]
-    squares = sum(group.var(axis=0) * len(group) for group in groups)
-    spread = np.sqrt(squares / max(len(means) - 2, 1))
+    spread = np.sqrt(sum(group.var(axis=0, ddof=min(len(group) - 1, 1)) for group in groups) / 2)
     spread = np.maximum(spread, 1e-9 * means.std(axis=0) + 1e-300)
     effect: Floats = (groups[0].mean(axis=0) - groups[1].mean(axis=0)) / spread
     return effect

@@ -1,6 +1,7 @@
 """The arrays that scoring produces. Each has one row for each recording."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +12,14 @@ Flags = NDArray[np.bool_]
 
 
 @dataclass(slots=True)
-class LimeFit:
+class _Sliceable:
+    def __getitem__(self, rows: slice) -> Self:
+        parts = (getattr(self, each.name) for each in fields(self))
+        return type(self)(*(None if part is None else part[rows] for part in parts))
+
+
+@dataclass(slots=True)
+class LimeFit(_Sliceable):
     weights: Floats
     intercept: Floats
     local_prediction: Floats
@@ -19,7 +27,7 @@ class LimeFit:
 
 
 @dataclass(slots=True)
-class Scores:
+class Scores(_Sliceable):
     values: Floats
     clipped: Floats
     contributions: Floats

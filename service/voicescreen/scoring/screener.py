@@ -6,11 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from voicescreen.catalogue import EXTRACTOR, VOWEL
 from voicescreen.errors import InputError
 from voicescreen.model_file import ModelFile
 from voicescreen.results import Options
 from voicescreen.scoring.answers import Answer, AnswerWriter
 from voicescreen.scoring.scorer import Scorer
+from voicescreen.scoring.tally import Tally
 
 Recording = tuple[str | None, list[float]]
 
@@ -21,26 +23,38 @@ class Screener(Scorer):
         self.writer = AnswerWriter(self)
         self._serialised = spec.model_dump_json()
 
+    @property
+    def why_not_audio(self) -> str | None:
+        """Why this model cannot screen what this release measures from audio, if it cannot."""
+        remedy = "Choose an audio model, or fit one on the output of `voicescreen measure`."
+        if self.spec.extractor is None:
+            return f"The model {self.name} was not fitted on voicescreen's audio measures. {remedy}"
+        if self.spec.extractor != EXTRACTOR:
+            return (
+                f"The model {self.name} takes measures from {self.spec.extractor}, and this "
+                f"release measures with {EXTRACTOR}. {remedy}"
+            )
+        if absent := sorted({*self.features} - {measure.name for measure in VOWEL}):
+            return f"The model {self.name} needs {', '.join(absent)}, which audio cannot give. {remedy}"
+        return None
+
     def answer_each(
         self, recordings: Sequence[Recording], options: Options
-    ) -> list[Answer | InputError]:
+    ) -> tuple[list[Answer | InputError], Tally]:
         """Answer recordings from `inputs.read`. A faulty one gets its error, and costs no other."""
         values = np.array([numbers for _, numbers in recordings])
         problems = self.inputs.check(values)
         if problems:
             values = np.delete(values, list(problems), axis=0)
         heads = [{"id": each[0]} for row, each in enumerate(recordings) if row not in problems]
-        answers = iter(self.writer.write(self.score(values, options), options, heads))
-        return [
+        scores, tally = self.score(values, options), Tally()
+        tally.add_scores(scores, self.features, rejected=len(problems))
+        answers = iter(self.writer.write(scores, options, heads))
+        outcomes = [
             InputError.of(problems[row]) if row in problems else next(answers)
             for row in range(len(recordings))
         ]
-
-    def answer(self, recording: Recording, options: Options) -> Answer:
-        [outcome] = self.answer_each([recording], options)
-        if isinstance(outcome, InputError):
-            raise outcome
-        return outcome
+        return outcomes, tally
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Travel to worker processes as plain data, and build the tables once in each."""

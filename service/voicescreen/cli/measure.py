@@ -1,0 +1,102 @@
+"""`voicescreen measure`: from audio files, folders and manifests to a table."""
+
+import io
+import sys
+from pathlib import Path
+
+import polars as pl
+
+from voicescreen import audio
+from voicescreen.audio.files import SUFFIXES, is_audio, read_audio
+from voicescreen.catalogue import EXTRACTOR, VOWEL, name_key
+from voicescreen.errors import InputError
+from voicescreen.files import protect_inputs
+from voicescreen.parallel import run_parallel
+from voicescreen.scoring.inputs import EXTRACTOR_FIELD
+from voicescreen.tables import OVERFLOW, ROW, read_table
+from voicescreen.tables.cells import as_text
+from voicescreen.tables.writer import csv_writer, output_paths, writing_tables
+from voicescreen.terminal import tell
+
+_PATH = "path"
+_SHEETS = ["measures"]
+_SERIAL_FILES = 16  # fewer are done before worker processes would have started
+_RESERVED = {name_key(name) for name in (_PATH, EXTRACTOR_FIELD, *(m.name for m in VOWEL))}
+
+
+def measure_sources(sources: list[Path], output: Path | None, jobs: int) -> int:
+    """Write a row for each usable recording, and return how many were refused."""
+    listed = [_list(source) for source in sources]
+    labels = pl.concat([frame for frame, _ in listed], how="diagonal")
+    files = [file for _, paths in listed for file in paths]
+    protect_inputs([*sources, *files], output_paths(output, _SHEETS) if output else [])
+
+    jobs = 1 if len(files) < _SERIAL_FILES else jobs
+    outcomes = run_parallel(_measure_file, [(file,) for file in files], "Measuring", jobs)
+    for file, outcome in zip(files, outcomes, strict=True):
+        if isinstance(outcome, str):
+            tell(f"Refused {file}: {outcome}")
+    measures = [outcome for outcome in outcomes if isinstance(outcome, dict)]
+    if not measures:
+        raise InputError("No recording could be measured, so nothing was written.")
+    table = labels.filter([isinstance(outcome, dict) for outcome in outcomes])
+    table = table.with_columns(pl.lit(EXTRACTOR).alias(EXTRACTOR_FIELD)).hstack(
+        pl.DataFrame(measures)
+    )
+
+    if output:
+        with writing_tables(output, _SHEETS) as [append]:
+            append(table)
+        tell(f"Measured {len(measures):,} of {len(files):,} recordings. Wrote {output}.")
+    else:
+        text = io.BytesIO()
+        csv_writer(text)(table)
+        sys.stdout.buffer.write(text.getvalue())
+    return len(files) - len(measures)
+
+
+def _measure_file(file: Path) -> dict[str, float] | str:
+    try:
+        return audio.measure(read_audio(file))
+    except InputError as error:
+        return str(error)
+    except OSError as error:
+        return f"{error.strerror}. Check the path; a manifest's paths start from its own folder."
+
+
+def _list(source: Path) -> tuple[pl.DataFrame, list[Path]]:
+    """The columns to carry into the table, and the file for each row."""
+    if source.is_dir():
+        found = sorted(source.rglob("*"))
+        files = [f for f in found if f.suffix.lower() in SUFFIXES and not f.name.startswith("._")]
+        if not files:
+            raise InputError(f"{source} holds no files ending in {', '.join(sorted(SUFFIXES))}.")
+    elif is_audio(source):
+        files = [source]
+    else:
+        try:
+            return _read_manifest(source)
+        except InputError as error:
+            raise InputError(
+                f"{source} is not audio, so it was read as a manifest. {error}"
+            ) from None
+    return pl.DataFrame({_PATH: [str(file) for file in files]}), files
+
+
+def _read_manifest(source: Path) -> tuple[pl.DataFrame, list[Path]]:
+    with read_table(source, {_PATH}) as table:
+        frame = pl.concat(table.chunks)
+    paths = as_text(frame[str(table.require(_PATH))])
+    for faulty, cause in (
+        (paths.is_null(), "has no path"),
+        (frame[OVERFLOW], "has more cells than the header"),
+    ):
+        if faulty.any():
+            raise InputError(f"Row {frame[ROW].filter(faulty)[0]} {cause}. Mend or remove it.")
+    carried = {
+        name: as_text(frame[str(table.require(name))])
+        for name in table.header
+        if name_key(name) and name_key(name) not in _RESERVED
+    }
+    files = [source.parent / path.replace("\\", "/") for path in paths]
+    return pl.DataFrame({_PATH: paths, **carried}), files

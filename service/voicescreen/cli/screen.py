@@ -1,0 +1,94 @@
+"""`voicescreen screen`: from files to the terminal, JSON or a table."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from typing import get_args
+
+import polars as pl
+
+from voicescreen.audio.files import is_audio, read_audio
+from voicescreen.catalogue import name_key
+from voicescreen.cli.display import TerminalSink
+from voicescreen.errors import InputError
+from voicescreen.files import protect_inputs
+from voicescreen.model import Model, load
+from voicescreen.progress import track
+from voicescreen.results import Level, Options
+from voicescreen.scoring.tally import Tally
+from voicescreen.shelf import DEFAULT_AUDIO_MODEL, DEFAULT_MODEL
+from voicescreen.study.audio import measure_rows
+from voicescreen.study.document import JsonSink
+from voicescreen.study.flat import FlatSink
+from voicescreen.study.rows import Rows, read_rows
+from voicescreen.study.run import Sink, screen_study
+from voicescreen.tables import read_table
+from voicescreen.tables.writer import output_paths, writing_tables
+from voicescreen.terminal import tell
+
+_LEVELS = get_args(Level)
+
+
+def screen_files(
+    files: list[Path],
+    model_name: str | None,
+    speaker: str | None,
+    options: Options,
+    as_json: bool,
+    output: Path | None,
+) -> Tally:
+    from_audio = _are_audio(files)
+    model = load(model_name or (DEFAULT_AUDIO_MODEL if from_audio else DEFAULT_MODEL))
+    written = output_paths(output, _LEVELS) if output else []
+    protect_inputs(files, written)
+    blocks = _audio_rows(files, model) if from_audio else _table_rows(files, model, speaker)
+    with ExitStack() as stack:
+        sinks: list[Sink] = []
+        if output:
+            receivers = stack.enter_context(writing_tables(output, _LEVELS))
+            sinks.append(FlatSink(model, options, dict(zip(_LEVELS, receivers, strict=True))))
+        if as_json:
+            sinks.append(JsonSink(model, options, sys.stdout.buffer.write))
+        tally = screen_study(model, blocks, options, sinks or [TerminalSink(model, options)])
+    if written:
+        tell(
+            f"{tally.referred:,} referred, {tally.cleared:,} cleared, {tally.rejected:,} rejected"
+            f"{' (see the error column)' if tally.rejected else ''}. "
+            f"Wrote {' and '.join(map(str, written))}."
+        )
+    return tally
+
+
+def _are_audio(files: list[Path]) -> bool:
+    for file in files:
+        if file.is_dir():
+            raise InputError(
+                f"{file} is a folder. Name one speaker's files or, for many speakers, run "
+                "`voicescreen measure` and screen its table with --model vowel."
+            )
+    kinds = {is_audio(file): file for file in files}
+    if len(kinds) > 1:
+        raise InputError(f"{kinds[True]} is audio and {kinds[False]} is not. Screen them apart.")
+    return True in kinds
+
+
+def _audio_rows(files: list[Path], model: Model) -> Iterator[Rows]:
+    yield measure_rows(model, ((str(file), read_audio(file)) for file in track(files, "Measuring")))
+
+
+def _table_rows(files: list[Path], model: Model, speaker: str | None) -> Iterator[Rows]:
+    wanted = model.inputs.keys | {name_key(speaker or "speaker")}
+    for file in files:
+        try:
+            with read_table(file, wanted) as table:
+                table.chunks = iter(track(table.chunks, "Screening", table.expected_chunks))
+                for rows in read_rows(table, model.inputs, speaker):
+                    if len(files) > 1:  # a row number alone would be ambiguous
+                        rows = replace(
+                            rows, labels=rows.labels.with_columns(file=pl.lit(str(file)))
+                        )
+                    yield rows
+        except InputError as error:
+            raise InputError(f"{file}: {error}") from None

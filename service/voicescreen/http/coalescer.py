@@ -1,0 +1,50 @@
+"""Scoring together the single requests that arrive together.
+
+Nothing waits for company and nothing is kept: whatever came in during one turn of the event loop
+is scored in the next, as one array. numpy's cost is mostly per call, so under load it is shared.
+"""
+
+import asyncio
+from collections.abc import Callable
+
+import orjson
+
+from voicescreen.errors import InputError
+from voicescreen.results import Options
+from voicescreen.scoring.screener import Recording, Screener
+from voicescreen.scoring.tally import Tally
+
+_Waiting = list[tuple[Recording, "asyncio.Future[bytes]"]]
+
+
+class Coalescer:
+    def __init__(self, screener: Screener, count: Callable[[str, Tally], None]) -> None:
+        self._screener, self._count = screener, count
+        self._waiting: dict[Options, _Waiting] = {}
+
+    def answer(self, recording: Recording, options: Options) -> "asyncio.Future[bytes]":
+        loop = asyncio.get_running_loop()
+        waiting = self._waiting.get(options)
+        if waiting is None:
+            waiting = self._waiting[options] = []
+            loop.call_soon(self._score, options)
+        future: asyncio.Future[bytes] = loop.create_future()
+        waiting.append((recording, future))
+        return future
+
+    def _score(self, options: Options) -> None:
+        waiting = [each for each in self._waiting.pop(options) if not each[1].cancelled()]
+        if not waiting:
+            return
+        try:
+            outcomes, tally = self._screener.answer_each([each for each, _ in waiting], options)
+            self._count(self._screener.name, tally)
+            for (_, future), outcome in zip(waiting, outcomes, strict=True):
+                if isinstance(outcome, InputError):
+                    future.set_exception(outcome)
+                else:
+                    future.set_result(orjson.dumps(outcome))
+        except Exception as error:  # a fault here must not leave requests waiting for ever
+            for _, future in waiting:
+                if not future.done():
+                    future.set_exception(error)

@@ -1,0 +1,155 @@
+"""What the service says about a model, to programs and in its OpenAPI document."""
+
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from voicescreen.evidence import Evidence
+from voicescreen.model_file import Provenance
+from voicescreen.results import Options
+from voicescreen.scoring.inputs import MAX_ID_LENGTH, Input
+from voicescreen.scoring.screener import Screener
+
+_FILE = {"type": "string", "format": "binary"}
+
+
+class InputDescription(BaseModel):
+    name: str
+    label: str
+    meaning: str | None
+    unit: str | None
+    family: str | None
+    required: bool = Field(description="Whether the model uses it. Others are only checked.")
+    usual: tuple[float, float] | None = Field(description="5th and 95th training percentiles.")
+    training_range: tuple[float, float]
+    possible_range: tuple[float, float] | None
+
+
+class Importance(BaseModel):
+    feature: str
+    importance: float = Field(description="Mean absolute SHAP value in training, in log-odds.")
+
+
+class ModelDescription(BaseModel):
+    name: str
+    version: str
+    notice: str
+    is_default: bool = Field(description="It answers /v1/screen and /v1/screen/batch.")
+    is_default_audio: bool = Field(description="It answers /v1/screen/audio.")
+    takes_audio: bool
+    extractor: str | None
+    threshold: float
+    target_sensitivity: float
+    max_batch_rows: int
+    inputs: list[InputDescription]
+    examples: dict[str, dict[str, float]] = Field(description="Made up from class averages.")
+    importance: list[Importance]
+    evidence: Evidence
+    provenance: Provenance
+
+
+def describe_model(
+    screener: Screener, *, is_default: bool, is_default_audio: bool, max_batch_rows: int
+) -> ModelDescription:
+    spec = screener.spec
+    features = {feature.name: feature for feature in spec.features}
+    return ModelDescription(
+        name=screener.name,
+        version=screener.version,
+        notice=screener.writer.about["recordings"]["notice"],
+        is_default=is_default,
+        is_default_audio=is_default_audio,
+        takes_audio=screener.why_not_audio is None,
+        extractor=spec.extractor,
+        threshold=spec.threshold,
+        target_sensitivity=spec.target_sensitivity,
+        max_batch_rows=max_batch_rows,
+        inputs=[
+            InputDescription(
+                name=each.name,
+                label=each.label,
+                meaning=each.entry.meaning if each.entry else None,
+                unit=each.entry.unit if each.entry else None,
+                family=getattr(features.get(each.name, each.entry), "family", None),
+                required=each.required,
+                usual=features[each.name].usual if each.required else None,
+                training_range=(each.column.minimum, each.column.maximum),
+                possible_range=each.possible if each.entry else None,
+            )
+            for each in screener.inputs.all
+        ],
+        examples=spec.examples,
+        importance=[
+            Importance(feature=feature.name, importance=feature.importance)
+            for feature in sorted(spec.features, key=lambda feature: -feature.importance)
+        ],
+        evidence=spec.evidence,
+        provenance=spec.provenance,
+    )
+
+
+def measures_schema(screener: Screener) -> dict[str, Any]:
+    identifier = {"type": "string", "maxLength": MAX_ID_LENGTH, "description": "Returned as given."}
+    return {
+        "title": f"Measures for {screener.name}",
+        "type": "object",
+        "required": screener.features,
+        "properties": {"id": identifier}
+        | {e.name: _measure_schema(e) for e in screener.inputs.all},
+    }
+
+
+def _measure_schema(each: Input) -> dict[str, Any]:
+    use = "" if each.required else " Checked, but not used by this model."
+    trained = f"Training range: {each.column.minimum:g} to {each.column.maximum:g}.{use}"
+    if not each.entry:
+        return {"type": "number", "description": trained}
+    return {
+        "type": "number",
+        "title": each.entry.label,
+        "description": f"{each.entry.meaning} Unit: {each.entry.unit}. {trained}",
+        "minimum": each.entry.lowest,
+        "maximum": each.entry.highest,
+    }
+
+
+def query_parameters(kind: type[Options], without: str = "") -> list[dict[str, Any]]:
+    parameters = []
+    for name, schema in kind.model_json_schema()["properties"].items():
+        if name != without:
+            description = schema.pop("description")
+            schema = schema.get("anyOf", [schema])[0]  # optional means absent, not null
+            parameters.append(
+                {"name": name, "in": "query", "description": description, "schema": schema}
+            )
+    return parameters
+
+
+def single_content(screener: Screener, reference: dict[str, str]) -> dict[str, Any]:
+    examples = {
+        name: {"summary": f"A made-up {name} voice", "value": {"id": name, **measures}}
+        for name, measures in screener.spec.examples.items()
+    }
+    return {"application/json": {"schema": reference, "examples": examples}}
+
+
+def batch_content(screener: Screener, reference: dict[str, str]) -> dict[str, Any]:
+    example = [
+        {"id": name, "speaker": f"speaker-{number}", **measures}
+        for number, (name, measures) in enumerate(screener.spec.examples.items(), 1)
+    ]
+    return {
+        "application/json": {"schema": {"type": "array", "items": reference}, "example": example},
+        **_form(_FILE),
+        "text/csv": {"schema": {"type": "string"}},
+        "application/octet-stream": {"schema": _FILE},
+    }
+
+
+def audio_content() -> dict[str, Any]:
+    return _form({"type": "array", "items": _FILE})
+
+
+def _form(file: dict[str, Any]) -> dict[str, Any]:
+    schema = {"type": "object", "required": ["file"], "properties": {"file": file}}
+    return {"multipart/form-data": {"schema": schema}}

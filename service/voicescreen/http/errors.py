@@ -1,0 +1,86 @@
+"""Every error in one shape: FastAPI's `detail` list."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import orjson
+from fastapi import Request, Response
+from pydantic import BaseModel, Field
+from starlette.exceptions import HTTPException
+
+from voicescreen.errors import (
+    InputError,
+    NotInstalledError,
+    Problem,
+    TooLargeError,
+    VoicescreenError,
+)
+
+_RETRY = {"Retry-After": "2"}
+
+
+class UnavailableError(VoicescreenError):
+    code = "unavailable"
+
+
+class UnauthorisedError(VoicescreenError):
+    code = "unauthorised"
+
+
+class SlowUploadError(VoicescreenError):
+    code = "slow_upload"
+
+
+class Fault(BaseModel):
+    type: str
+    loc: list[str] = Field(description="Where: `body` or `query`, then the field.")
+    msg: str = Field(description="What is wrong, and how to mend it.")
+
+
+class Refusal(BaseModel):
+    detail: list[Fault]
+
+
+_OUTCOMES: list[tuple[type[VoicescreenError], int, dict[str, str], str]] = [
+    (UnauthorisedError, 401, {"WWW-Authenticate": "Bearer"}, "The API key is missing or wrong."),
+    (SlowUploadError, 408, {}, "The upload took too long."),
+    (TooLargeError, 413, {}, "The input is past a stated limit."),
+    (InputError, 422, {}, "The input cannot be used."),
+    (NotInstalledError, 501, {}, "The audio extra is not installed."),
+    (UnavailableError, 503, _RETRY, "Heavy work is at capacity. Retry after `Retry-After`."),
+]
+
+REFUSALS: dict[int | str, dict[str, Any]] = {
+    status: {"model": Refusal, "description": meaning} for _, status, _, meaning in _OUTCOMES
+}
+
+
+def refusal(
+    status: int, problems: Sequence[Problem], headers: Mapping[str, str] | None = None
+) -> Response:
+    detail = [
+        {"type": each.code, "loc": _location(status, each), "msg": each.message}
+        for each in problems
+    ]
+    return Response(orjson.dumps({"detail": detail}), status, headers, "application/json")
+
+
+def _location(status: int, problem: Problem) -> list[str]:
+    part = {401: "header", 404: "path", 405: "path"}.get(status, "body")
+    if problem.code == "invalid_option":
+        part = "query"
+    return [part, problem.field] if problem.field else [part]
+
+
+def refusal_for(error: VoicescreenError) -> Response:
+    status, headers = next(each[1:3] for each in _OUTCOMES if isinstance(error, each[0]))
+    return refusal(status, error.problems, headers)
+
+
+async def handle_error(request: Request, error: Exception) -> Response:
+    if isinstance(error, VoicescreenError):
+        return refusal_for(error)
+    assert isinstance(error, HTTPException)
+    message = f"{error.detail}. The routes are listed at /docs, and the models at /v1/models."
+    code = {404: "not_found", 405: "wrong_method"}.get(error.status_code, "bad_request")
+    return refusal(error.status_code, [Problem(code, message)], error.headers)

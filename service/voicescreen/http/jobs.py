@@ -1,0 +1,68 @@
+"""What worker processes run. Each job imports what it needs, so the server itself never does."""
+
+import io
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import orjson
+
+from voicescreen.catalogue import name_key
+from voicescreen.errors import InputError
+from voicescreen.http.bodies import COMMAND_LINE, Upload
+from voicescreen.results import BatchOptions, Options
+from voicescreen.scoring.screener import Recording, Screener
+from voicescreen.scoring.tally import Tally
+
+if TYPE_CHECKING:
+    from voicescreen.study.rows import Rows
+
+Outcome = tuple[bytes, Tally]
+
+
+def screen_recording(screener: Screener, recording: Recording, options: Options) -> Outcome:
+    [outcome], tally = screener.answer_each([recording], options)
+    if isinstance(outcome, InputError):
+        raise outcome
+    return orjson.dumps(outcome), tally
+
+
+def screen_table(
+    screener: Screener, data: bytes, options: BatchOptions, as_csv: bool, rows: int, unpacked: int
+) -> Outcome:
+    from voicescreen.study.rows import read_rows
+    from voicescreen.tables import read_table
+    from voicescreen.tables.table import Limits
+
+    wanted = screener.inputs.keys | {name_key(options.speaker or "speaker")}
+    with read_table(data, wanted, Limits(rows, unpacked, COMMAND_LINE)) as table:
+        # All of it is read first, so that too long a table is refused before any work is done.
+        table.chunks = iter(list(table.chunks))
+        return _screen(
+            screener, read_rows(table, screener.inputs, options.speaker), options, as_csv
+        )
+
+
+def screen_audio(
+    screener: Screener, files: list[Upload], options: BatchOptions, as_csv: bool
+) -> Outcome:
+    from voicescreen.study.audio import measure_rows
+
+    return _screen(screener, [measure_rows(screener, files)], options, as_csv)
+
+
+def _screen(
+    screener: Screener, blocks: Iterable["Rows"], options: BatchOptions, as_csv: bool
+) -> Outcome:
+    from voicescreen.study.document import JsonSink
+    from voicescreen.study.flat import FlatSink
+    from voicescreen.study.run import screen_study
+    from voicescreen.tables.writer import csv_writer
+
+    body = io.BytesIO()
+    sink = (
+        FlatSink(screener, options, {options.level: csv_writer(body)})
+        if as_csv
+        else JsonSink(screener, options, body.write)
+    )
+    tally = screen_study(screener, blocks, options, [sink])
+    return body.getvalue(), tally

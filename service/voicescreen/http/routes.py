@@ -1,0 +1,98 @@
+"""Where each model's routes are mounted, and how the OpenAPI document shows them."""
+
+from collections.abc import Callable, Coroutine
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.routing import APIRoute
+from pydantic import BaseModel
+
+from voicescreen.http import descriptions
+from voicescreen.http.errors import REFUSALS
+from voicescreen.http.screening import CSV, ScreeningRoutes
+from voicescreen.results import AudioStudy, BatchOptions, Options, Screening, Study
+
+Endpoint = Callable[[Request], Coroutine[Any, Any, Response]]
+
+KEY_SCHEME = "APIKey"
+
+
+class DirectRoute(APIRoute):
+    """Calls its endpoint with the request alone: FastAPI's dependency solver costs more than a
+    whole answer, and the model's own checks are the validation."""
+
+    def get_route_handler(self) -> Endpoint:
+        return self.endpoint
+
+
+def schema_name(model: str) -> str:
+    return f"Measures-{model}"
+
+
+class RouteMounter:
+    def __init__(self, app: FastAPI, needs_key: bool) -> None:
+        self._app = app
+        self._security: dict[str, Any] = {"security": [{KEY_SCHEME: []}]} if needs_key else {}
+
+    def tables(self, prefix: str, tag: str, routes: ScreeningRoutes) -> None:
+        screener = routes.screener
+        reference = {"$ref": f"#/components/schemas/{schema_name(screener.name)}"}
+        self._add(
+            f"{prefix}/screen",
+            routes.single,
+            tag,
+            "Screen one recording",
+            Screening,
+            descriptions.query_parameters(Options),
+            descriptions.single_content(screener, reference),
+        )
+        self._add(
+            f"{prefix}/screen/batch",
+            routes.batch,
+            tag,
+            "Screen a study",
+            Study,
+            descriptions.query_parameters(BatchOptions),
+            descriptions.batch_content(screener, reference),
+        )
+
+    def audio(self, prefix: str, tag: str, routes: ScreeningRoutes) -> None:
+        self._add(
+            f"{prefix}/screen/audio",
+            routes.audio,
+            tag,
+            "Screen one speaker's audio",
+            AudioStudy,
+            descriptions.query_parameters(BatchOptions, without="speaker"),
+            descriptions.audio_content(),
+        )
+
+    def unlisted(self, path: str, endpoint: Endpoint) -> None:
+        self._app.router.routes.append(
+            DirectRoute(path, endpoint, methods=["POST"], include_in_schema=False)
+        )
+
+    def _add(
+        self,
+        path: str,
+        endpoint: Endpoint,
+        tag: str,
+        summary: str,
+        answer: type[BaseModel],
+        parameters: list[dict[str, Any]],
+        content: dict[str, Any],
+    ) -> None:
+        as_csv = {200: {"content": {CSV: {"schema": {"type": "string"}}}}}
+        body = {"required": True, "content": content}
+        route = DirectRoute(
+            path,
+            endpoint,
+            methods=["POST"],
+            operation_id=path.strip("/").replace("/", "."),
+            tags=[tag],
+            summary=summary,
+            response_model=answer,
+            responses={**REFUSALS, **(as_csv if issubclass(answer, Study) else {})},
+            openapi_extra={"parameters": parameters, "requestBody": body, **self._security},
+        )
+        self._app.router.routes.append(route)

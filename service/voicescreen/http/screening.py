@@ -1,0 +1,99 @@
+"""The screening routes of one model."""
+
+import secrets
+
+from fastapi import Request, Response
+
+from voicescreen.errors import InputError
+from voicescreen.http import jobs
+from voicescreen.http.bodies import (
+    check_declared_size,
+    read_object,
+    read_options,
+    read_query,
+    read_uploads,
+)
+from voicescreen.http.coalescer import Coalescer
+from voicescreen.http.errors import UnauthorisedError
+from voicescreen.http.metrics import Metrics
+from voicescreen.http.workers import Workers
+from voicescreen.results import BatchOptions
+from voicescreen.scoring.screener import Screener
+from voicescreen.settings import MIB, Settings
+
+JSON, CSV = "application/json", "text/csv"
+_MAX_BATCH_CELLS = 500_000  # rows × features; the answer takes about 220 bytes for each
+_UNPACKED_FACTOR = 2
+
+
+def batch_row_limit(screener: Screener, settings: Settings) -> int:
+    return min(settings.max_batch_rows, _MAX_BATCH_CELLS // len(screener.features))
+
+
+class ScreeningRoutes:
+    def __init__(
+        self, screener: Screener, settings: Settings, workers: Workers, metrics: Metrics
+    ) -> None:
+        self.screener, self._settings = screener, settings
+        self._workers, self._metrics = workers, metrics
+        self._coalescer = Coalescer(screener, metrics.count_screened)
+        self._key = settings.api_key.get_secret_value().encode() if settings.api_key else None
+
+    async def single(self, request: Request) -> Response:
+        """Screen one recording. Names match whatever their letter case or punctuation."""
+        self._authorise(request)
+        options = read_options(request.scope["query_string"])
+        recording = self.screener.inputs.read(await read_object(request.receive))
+        if options.engine == "exact":
+            return Response(await self._coalescer.answer(recording, options), media_type=JSON)
+        with self._workers.place():
+            job = self._workers.run(jobs.screen_recording, self.screener, recording, options)
+            return self._respond(await job, JSON)
+
+    async def batch(self, request: Request) -> Response:
+        """Screen a JSON array, or a CSV, TSV, xlsx or Parquet table. A bad row costs only itself."""
+        options, kind = self._begin(request)
+        rows = batch_row_limit(self.screener, self._settings)
+        if options.engine == "library":
+            rows = min(rows, self._settings.max_library_rows)
+        unpacked = _UNPACKED_FACTOR * self._settings.max_upload_mib * MIB
+        with self._workers.place():
+            [(_, data)] = await read_uploads(request, self._settings, most=1)
+            outcome = await self._workers.run(
+                jobs.screen_table, self.screener, data, options, kind == CSV, rows, unpacked
+            )
+        return self._respond(outcome, kind)
+
+    async def audio(self, request: Request) -> Response:
+        """Measure and screen one speaker's held vowels: WAV, FLAC, MP3, M4A, Ogg or WebM."""
+        options, kind = self._begin(request)
+        if refusal := self.screener.why_not_audio:
+            raise InputError(refusal)
+        with self._workers.place():
+            files = await read_uploads(request, self._settings, self._settings.max_audio_files)
+            outcome = await self._workers.run(
+                jobs.screen_audio, self.screener, files, options, kind == CSV
+            )
+        return self._respond(outcome, kind)
+
+    def _authorise(self, request: Request) -> None:
+        if self._key is None:
+            return
+        scheme, _, token = request.headers.get("authorization", "").partition(" ")
+        matches = secrets.compare_digest(token.strip().encode("latin-1"), self._key)
+        if not matches or scheme.lower() != "bearer":
+            raise UnauthorisedError(
+                "The API key is missing or wrong. Send it as `Authorization: Bearer KEY`."
+            )
+
+    def _begin(self, request: Request) -> tuple[BatchOptions, str]:
+        self._authorise(request)
+        check_declared_size(request, self._settings)
+        accepted = request.headers.get("accept", "").lower()
+        wants_csv = CSV in accepted.partition(JSON)[0]
+        return read_query(BatchOptions, request.scope["query_string"]), CSV if wants_csv else JSON
+
+    def _respond(self, outcome: jobs.Outcome, kind: str) -> Response:
+        body, tally = outcome
+        self._metrics.count_screened(self.screener.name, tally)
+        return Response(body, media_type=kind)

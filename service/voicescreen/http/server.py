@@ -1,0 +1,48 @@
+"""Running the service under uvicorn."""
+
+import gc
+import os
+import tempfile
+from contextlib import ExitStack
+
+import uvicorn
+from fastapi import FastAPI
+
+from voicescreen.http.app import create_app
+from voicescreen.http.metrics import SHARED_FOLDER
+from voicescreen.http.served import load_served
+from voicescreen.settings import PREFIX, Settings
+
+_THREAD_POOLS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "POLARS_MAX_THREADS")
+
+
+def run(flags: dict[str, object]) -> None:
+    # Worker processes read their settings from the environment, so the flags go there.
+    os.environ.update({PREFIX + k.upper(): str(v) for k, v in flags.items() if v is not None})
+    for pool in _THREAD_POOLS:  # the processes are the parallelism
+        os.environ.setdefault(pool, "1")
+    settings = Settings.read()
+    with ExitStack() as stack:
+        if settings.workers > 1:
+            load_served(settings)  # fail here, once and clearly, not in every worker
+            folder = tempfile.TemporaryDirectory(prefix="voicescreen-metrics-")
+            os.environ[SHARED_FOLDER] = stack.enter_context(folder)
+        uvicorn.run(
+            f"{__name__}:{prepared_app.__name__}",
+            factory=True,
+            host=settings.host,
+            port=settings.port,
+            workers=settings.workers,
+            access_log=False,  # uvicorn's would hold addresses, paths and queries
+            proxy_headers=False,
+            server_header=False,
+            ws="none",
+        )
+
+
+def prepared_app() -> FastAPI:
+    app = create_app()
+    # Answers are short-lived trees without cycles: scanning them, or the loaded code, is waste.
+    gc.freeze()
+    gc.set_threshold(20_000)
+    return app

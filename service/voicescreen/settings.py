@@ -1,0 +1,58 @@
+"""Settings, from VOICESCREEN_* variables. Flags override them."""
+
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from voicescreen.errors import InputError, Problem
+from voicescreen.shelf import DEFAULT_AUDIO_MODEL, DEFAULT_MODEL
+
+PREFIX = "VOICESCREEN_"
+MIB = 2**20
+
+
+class Environment(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix=PREFIX, frozen=True)
+
+    @classmethod
+    def read(cls, **flags: Any) -> Self:
+        try:
+            return cls(**{name: value for name, value in flags.items() if value is not None})
+        except ValidationError as error:
+            faults = (
+                (PREFIX + str(each["loc"][0]).upper(), each["msg"]) for each in error.errors()
+            )
+            raise InputError.of(
+                [Problem("invalid_setting", f"{name}: {why}.", name) for name, why in faults]
+            ) from None
+
+
+class Settings(Environment):
+    host: str = "127.0.0.1"
+    port: int = Field(8000, ge=0, le=65535)
+    workers: int = Field(1, ge=1)
+    models: Path | None = None
+    default_model: str = DEFAULT_MODEL
+    audio_model: str = DEFAULT_AUDIO_MODEL
+
+    # An empty key is refused: a variable that failed to expand must not switch the check off.
+    api_key: SecretStr | None = Field(None, min_length=1)
+    cors_origins: Annotated[list[str], NoDecode] = []
+    access_log: bool = True
+
+    heavy_workers: int = Field(2, ge=1)
+    heavy_queue: int = Field(6, ge=0)
+    heavy_seconds: float = Field(60, gt=0)
+    heavy_memory_mib: int = Field(2048, ge=512)
+    upload_seconds: float = Field(120, gt=0)
+    max_upload_mib: int = Field(64, ge=1)
+    max_batch_rows: int = Field(20_000, ge=1)
+    max_library_rows: int = Field(200, ge=1)
+    max_audio_files: int = Field(10, ge=1)
+
+    @field_validator("cors_origins", mode="before")
+    @classmethod
+    def _split(cls, origins: object) -> object:
+        return origins.replace(",", " ").split() if isinstance(origins, str) else origins

@@ -1,0 +1,1 @@
+"""Many recordings at once: rows in, results for recordings and for speakers out."""

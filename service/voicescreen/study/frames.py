@@ -1,0 +1,66 @@
+"""pandas or polars in, the same kind out."""
+
+from typing import Any, TypeVar, cast, get_args
+
+import polars as pl
+
+from voicescreen.errors import InputError
+from voicescreen.results import Level, Options
+from voicescreen.scoring.screener import Screener
+from voicescreen.study.flat import FlatSink
+from voicescreen.study.rows import read_rows
+from voicescreen.study.run import screen_study
+from voicescreen.tables.records import column_of
+from voicescreen.tables.table import typed_table
+
+Frame = TypeVar("Frame")
+
+
+def screen_frame(
+    screener: Screener, frame: Frame, options: Options, level: Level, speaker: str | None
+) -> Frame:
+    if level not in get_args(Level):
+        raise InputError(f"level is {level!r}. It must be 'recordings' or 'speakers'.")
+    if isinstance(frame, pl.DataFrame):
+        return cast(Frame, _screen(screener, frame.columns, frame, options, level, speaker))
+    if type(frame).__name__ == "LazyFrame" or not hasattr(frame, "columns"):
+        raise InputError(f"screen_table takes a pandas or polars DataFrame, not {type(frame)}.")
+    return cast(Frame, _screen_pandas(screener, frame, options, level, speaker))
+
+
+def _screen(
+    screener: Screener,
+    header: list[str],
+    frame: pl.DataFrame,
+    options: Options,
+    level: Level,
+    speaker: str | None,
+) -> pl.DataFrame:
+    rows = read_rows(typed_table(header, [frame], len(frame)), screener.inputs, speaker)
+    parts: list[pl.DataFrame] = []
+    screen_study(screener, rows, options, [FlatSink(screener, options, {level: parts.append})])
+    return pl.concat(parts)
+
+
+def _screen_pandas(
+    screener: Screener, frame: Any, options: Options, level: Level, speaker: str | None
+) -> Any:
+    # Column by column through numpy: polars' own conversions need pyarrow for text.
+    import pandas as pd
+
+    named_levels = [name for name in frame.index.names if name and name not in frame.columns]
+    source = frame.reset_index(named_levels) if named_levels else frame
+    columns = [_from_pandas(column).alias(str(i)) for i, (_, column) in enumerate(source.items())]
+    header = [str(name) for name in source.columns]
+    result = _screen(screener, header, pl.DataFrame(columns), options, level, speaker)
+    return pd.DataFrame(
+        {column.name: column.to_numpy() for column in result},
+        index=frame.index if level == "recordings" else None,
+    )
+
+
+def _from_pandas(column: Any) -> pl.Series:
+    values = column.to_numpy()
+    if values.dtype.kind in "fiu":
+        return pl.Series(values, nan_to_null=True)
+    return column_of(column.astype(object).where(column.notna(), None).tolist())

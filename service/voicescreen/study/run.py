@@ -1,0 +1,86 @@
+"""Screening a study block by block, so that memory does not grow with its rows."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+import polars as pl
+
+from voicescreen.errors import Problem
+from voicescreen.results import Level, Options
+from voicescreen.scoring.answers import Answer
+from voicescreen.scoring.arrays import Flags, Scores
+from voicescreen.scoring.screener import Screener
+from voicescreen.scoring.tally import Tally
+from voicescreen.study.rows import Rows
+from voicescreen.study.speakers import SpeakerTotals
+
+_PROBLEMS_SHOWN = 4
+_SPEAKER_BLOCK_CELLS = 2**16
+
+
+@dataclass(frozen=True)
+class Part:
+    """A block of results. `scores` and `was_clipped` cover only its usable rows."""
+
+    level: Level
+    labels: pl.DataFrame
+    usable: Flags
+    scores: Scores
+    was_clipped: Flags
+    errors: list[Answer] = field(default_factory=list)
+    """For recordings: one `RowError` for each row that is not usable, in order."""
+
+
+class Sink(Protocol):
+    """Takes all the parts for recordings, then all those for speakers."""
+
+    def add(self, part: Part) -> None: ...
+
+    def finish(self) -> None: ...
+
+
+def screen_study(
+    screener: Screener, blocks: Iterable[Rows], options: Options, sinks: Sequence[Sink]
+) -> Tally:
+    tally = Tally()
+    for part in _parts(screener, blocks, options):
+        if part.level == "recordings":
+            tally.add_scores(part.scores, screener.features, rejected=len(part.errors))
+        for sink in sinks:
+            sink.add(part)
+    for sink in sinks:
+        sink.finish()
+    return tally
+
+
+def _parts(screener: Screener, blocks: Iterable[Rows], options: Options) -> Iterator[Part]:
+    totals = SpeakerTotals(len(screener.features))
+    for rows in blocks:
+        usable = np.ones(len(rows.values), bool)
+        usable[list(rows.problems)] = False
+        scores = screener.score(rows.values[usable], options)
+        totals.add(rows.labels["speaker"], usable, scores)
+        was_clipped = scores.values != scores.clipped
+        yield Part("recordings", rows.labels, usable, scores, was_clipped, _errors(rows))
+    for block in totals.blocks(min(_SPEAKER_BLOCK_CELLS // len(screener.features), 4096)):
+        scores = screener.score(block.means, options)
+        yield Part("speakers", block.labels, block.usable, scores, block.was_clipped)
+
+
+def _errors(rows: Rows) -> list[Answer]:
+    if not rows.problems:
+        return []
+    places = sorted(rows.problems)
+    labels = rows.labels[places].drop("measures", strict=False).to_dicts()
+    return [
+        each | _describe(rows.problems[place]) for place, each in zip(places, labels, strict=True)
+    ]
+
+
+def _describe(problems: list[Problem]) -> Answer:
+    message = " ".join(problem.message for problem in problems[:_PROBLEMS_SHOWN])
+    if len(problems) > _PROBLEMS_SHOWN:
+        message += f" {len(problems) - _PROBLEMS_SHOWN} more of its cells are at fault."
+    return {"column": problems[0].field, "code": problems[0].code, "message": message}

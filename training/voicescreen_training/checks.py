@@ -1,0 +1,85 @@
+"""Reasons to stop before fitting, each with the way on."""
+
+import math
+from collections.abc import Collection
+
+import numpy as np
+
+from voicescreen.catalogue import name_key
+from voicescreen.errors import InputError
+from voicescreen.scoring.inputs import shown
+from voicescreen_training.cohort import Cohort
+from voicescreen_training.procedure import Recipe, Sample, patients_needed
+from voicescreen_training.selection import column_auc, speaker_means
+
+GIVEAWAY_AUC = 0.99
+_HEALTHY_NEEDED = 3
+
+
+def check_cohort(cohort: Cohort, recipe: Recipe, allowed: Collection[str]) -> None:
+    if not cohort.is_binary:
+        raise InputError(
+            f"{cohort.label} holds {len(np.unique(cohort.target))} different numbers, and fit needs "
+            "a yes/no label. Correct it, or use `voicescreen-train audit` for a numeric target."
+        )
+    labels = speaker_means(cohort.target, cohort.speakers)
+    mixed = [shown(cohort.speaker_ids[code]) for code in np.flatnonzero(labels % 1)]
+    if mixed:
+        raise InputError(
+            f"Speaker {', '.join(mixed[:10])} has recordings with both labels. Correct "
+            f"{cohort.label}, or give different people different ids."
+        )
+    _check_size(int(labels.sum()), int((1 - labels).sum()), recipe)
+
+    auc = column_auc(cohort.values, cohort.target)
+    trusted = set(map(name_key, allowed))
+    for name, strength in zip(cohort.features, np.maximum(auc, 1 - auc), strict=True):
+        if strength >= GIVEAWAY_AUC and name_key(name) not in trusted:
+            raise InputError(
+                f"{name} gives the label away: alone it has AUC {strength:.3f}, which no voice "
+                f"measure reaches. Leave it out with --exclude {shown(name)} or, if it really is "
+                f"measured from the voice, keep it with --allow {shown(name)}."
+            )
+
+
+def _check_size(patients: int, healthy: int, recipe: Recipe) -> None:
+    # Each fold must keep enough speakers after its share has been held out.
+    kept = (recipe.folds - 1) / recipe.folds
+    needed = max(math.ceil(patients_needed(recipe.sensitivity) / kept), recipe.folds)
+    if patients < needed:
+        raise InputError(
+            f"There are too few speakers with the disease to promise {recipe.sensitivity:g} "
+            f"sensitivity: {patients}, where {needed} are needed. Add speakers, or lower "
+            "--sensitivity."
+        )
+    needed = max(math.ceil(_HEALTHY_NEEDED / kept), recipe.folds)
+    if healthy < needed:
+        raise InputError(
+            f"There are too few healthy speakers: {healthy}, where {needed} are needed so that "
+            "every fold holds one. Add healthy speakers."
+        )
+
+
+def check_sites(sample: Sample, names: list[str], recipe: Recipe) -> None:
+    """Each site must be testable, and the others must be enough to train on."""
+    if len(names) < 2:
+        raise InputError("--site names a column with one site. Holding one out needs two or more.")
+    for code, name in enumerate(names):
+        here = sample.sites == code
+        if np.isin(sample.speakers[here], sample.speakers[~here]).any():
+            raise InputError(
+                f"A speaker at site {shown(name)} was recorded at another site too, and would be "
+                "on both sides of the split. Keep each speaker's recordings from one site."
+            )
+        if np.ptp(sample.labels[here]) == 0:
+            raise InputError(
+                f"Site {shown(name)} has only one kind of speaker, so the site gives the label "
+                "away and cannot be tested. Merge or remove it, or name the column as --covariate."
+            )
+        others = sample.take(np.flatnonzero(~here)).speaker_labels
+        needed = patients_needed(recipe.sensitivity)
+        if others.sum() < needed or (1 - others).sum() < _HEALTHY_NEEDED:
+            raise InputError(
+                f"Without site {shown(name)} there are too few speakers: {needed} with the disease "
+                f"and {_HEALTHY_NEEDED} without are needed. Add speakers, or drop --site."
+            )

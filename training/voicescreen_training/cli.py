@@ -1,0 +1,84 @@
+"""The `voicescreen-train` command."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from voicescreen.errors import InputError
+from voicescreen.shelf import name_of
+from voicescreen.terminal import reporting_errors, tell
+from voicescreen_training import options
+
+app = typer.Typer(
+    help="Fit screening models, and audit tables for leakage.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+
+@app.callback()
+def _main() -> None: ...
+
+
+@app.command()
+@reporting_errors
+def fit(
+    out: options.Out,
+    table: Annotated[Path | None, Argument(help="Your cohort. Default: the Oxford table.")] = None,
+    speaker: options.Speaker = None,
+    label: options.Label = None,
+    positive: options.Positive = None,
+    features: options.Features = None,
+    exclude: options.Exclude = None,
+    covariates: options.Covariates = None,
+    site: Annotated[
+        str | None, Option(metavar="COL", help="Also test on each site, fitted without it.")
+    ] = None,
+    allow: Annotated[
+        list[str] | None, Option(metavar="COL", help="Keep a measure that gives the label away.")
+    ] = None,
+    keep: Annotated[
+        int | None, Option(min=1, metavar="K", help="Keep the K strongest, chosen in each fold.")
+    ] = None,
+    sensitivity: Annotated[float, Option(help="To hold on unseen speakers.")] = 0.9,
+    repeats: Annotated[int, Option(min=1, max=100, help="Of the 4 outer folds.")] = 10,
+    credit: Annotated[str | None, Option(help="Whose data this is, for the card.")] = None,
+    notes: Annotated[
+        Path | None, Option(metavar="FILE", help="Markdown in UTF-8 to add to the card.")
+    ] = None,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = -1,
+) -> None:
+    """Fit a model, test it on unseen speakers, and write model.json and its card."""
+    from voicescreen_training import datasets
+    from voicescreen_training.cohort import Columns, read_cohort
+    from voicescreen_training.fit import train, write_folder
+    from voicescreen_training.procedure import Recipe
+    from voicescreen_training.report import print_report
+
+    if not 0 < sensitivity < 1:
+        raise InputError(f"--sensitivity is {sensitivity:g}. Give a fraction, such as 0.9.")
+    if table is None:
+        table, credit = datasets.oxford_table(), credit or datasets.OXFORD_CREDIT
+        speaker, label = speaker or datasets.OXFORD_SPEAKER, label or datasets.OXFORD_LABEL
+    if not speaker or not label:
+        raise InputError(
+            "Say which columns hold the speaker and the label: --speaker COL --label COL."
+        )
+    added = notes.read_text("utf-8-sig", errors="replace") if notes else None
+    columns = Columns(
+        speaker, label, positive, features or (), exclude or (), covariates or (), site=site
+    )
+    recipe = Recipe(sensitivity, keep, seed, repeats=repeats)
+    training = train(
+        read_cohort(table, columns), recipe, allowed=allow or (), credit=credit, jobs=jobs
+    )
+
+    from voicescreen_training.card import build_card  # slow to import, so only after the checks
+
+    write_folder(training, build_card(training, name_of(out), added), out)
+    print_report(training)
+    tell(f"Wrote {out}. Read its card.md, then run: voicescreen serve --models {out}")

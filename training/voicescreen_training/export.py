@@ -1,0 +1,145 @@
+"""From a fitted pipeline to the aggregates of `model.json`."""
+
+from collections import Counter
+from importlib.metadata import version
+
+import numpy as np
+
+from voicescreen.catalogue import describe
+from voicescreen.evidence import Evidence
+from voicescreen.model_file import Bin, Column, Feature, ModelFile, Provenance, Refit
+from voicescreen.scoring.arrays import Floats
+from voicescreen_training.cohort import Cohort
+from voicescreen_training.procedure import Fitted, Recipe, logistic
+from voicescreen_training.selection import leaders, speaker_means
+from voicescreen_training.splits import speaker_resamples
+
+REFITS = 199  # the 5th from each end then bounds exactly 95%
+WEAK_AUC = 0.8
+_FAMILY_CORRELATION = 0.8
+_LIBRARIES = ("voicescreen", "numpy", "scipy", "scikit-learn")
+
+
+def export_model(
+    cohort: Cohort, fitted: Fitted, recipe: Recipe, evidence: Evidence, credit: str | None
+) -> ModelFile:
+    model = fitted.pipeline[-1]
+    names = [cohort.features[column] for column in fitted.columns]
+    values = cohort.values[:, fitted.columns]
+    return ModelFile(
+        extractor=cohort.extractor,
+        intercept=model.intercept_[0],
+        threshold=fitted.threshold,
+        target_sensitivity=recipe.sensitivity,
+        features=[
+            describe_feature(*each)
+            for each in zip(names, _families(names, values), model.coef_[0], values.T, strict=True)
+        ],
+        unused=[
+            Column(name=name, minimum=column.min(), maximum=column.max())
+            for name, column in zip(cohort.features, cohort.values.T, strict=True)
+            if name not in names
+        ],
+        examples=_examples(cohort, fitted),
+        caveat=_caveat(evidence),
+        evidence=evidence,
+        provenance=Provenance(
+            data_sha256=cohort.sha256,
+            credit=credit,
+            seed=recipe.seed,
+            inverse_penalty=model.C,
+            libraries={name: version(name) for name in _LIBRARIES},
+        ),
+        refits=_refits(cohort, fitted, recipe.seed),
+    )
+
+
+def describe_feature(name: str, family: str, coefficient: float, column: Floats) -> Feature:
+    quartiles = np.unique(np.percentile(column, [25, 50, 75]))
+    places = np.searchsorted(quartiles, column)
+    bins = []
+    for place in range(len(quartiles) + 1):
+        members = column[places == place]
+        if not len(members):
+            bins.append(Bin(count=0, mean=quartiles[place - 1], std=0))
+        elif np.ptp(members) == 0:  # exactly: summing would leave a rounding error in both
+            bins.append(Bin(count=len(members), mean=members[0], std=0))
+        else:
+            bins.append(Bin(count=len(members), mean=members.mean(), std=members.std()))
+    low, high = np.percentile(column, [5, 95])
+    return Feature(
+        name=name,
+        minimum=column.min(),
+        maximum=column.max(),
+        family=family,
+        coefficient=coefficient,
+        mean=column.mean(),
+        std=column.std(),
+        usual=(_rounded(low), _rounded(high)),
+        importance=abs(coefficient) * np.abs(column - column.mean()).mean() / column.std(),
+        quartiles=quartiles.tolist(),
+        bins=bins,
+    )
+
+
+def _families(names: list[str], values: Floats) -> list[str]:
+    """The catalogue's family or, for a user's own measures, groups that move together."""
+    entries = [describe(n, c.min(), c.max()) for n, c in zip(names, values.T, strict=True)]
+    families = [entry.family if entry else "" for entry in entries]
+    own = [place for place, entry in enumerate(entries) if entry is None]
+    if own:
+        led_by = leaders(values[:, own], _FAMILY_CORRELATION).tolist()
+        sizes = Counter(led_by)
+        for place, leader in zip(own, led_by, strict=True):
+            families[place] = names[own[leader]] + " and related" * (sizes[leader] > 1)
+    return families
+
+
+def _refits(cohort: Cohort, fitted: Fitted, seed: int) -> list[Refit]:
+    standardised = fitted.standardised(cohort.values)
+    labels = speaker_means(cohort.target, cohort.speakers)
+    model = logistic(fitted.pipeline[-1].C)
+    refits = []
+    for draws in speaker_resamples(labels, REFITS, seed):
+        model.fit(standardised, cohort.target, sample_weight=draws[cohort.speakers])
+        refits.append(
+            Refit(
+                intercept=_rounded(model.intercept_[0]),
+                coefficients=[_rounded(each) for each in model.coef_[0]],
+            )
+        )
+    return refits
+
+
+def _examples(cohort: Cohort, fitted: Fitted) -> dict[str, dict[str, float]]:
+    """Made-up recordings: the mean of the more typical half of each class's speakers."""
+    means = speaker_means(cohort.values, cohort.speakers)
+    labels = speaker_means(cohort.target, cohort.speakers)
+    log_odds = fitted.log_odds(means)
+    examples = {}
+    for name, label, sign in (("healthy-like", 0, 1), ("patient-like", 1, -1)):
+        members = np.flatnonzero(labels == label)
+        typical = members[np.argsort(sign * log_odds[members], kind="stable")]
+        example = means[typical[: (len(members) + 1) // 2]].mean(axis=0)
+        examples[name] = dict(zip(cohort.features, map(_rounded, example), strict=True))
+    return examples
+
+
+def _caveat(evidence: Evidence) -> str | None:
+    at_sites = [(f"at {each.site}", each.speaker.auc.value) for each in evidence.held_out_sites]
+    if min([evidence.speaker.auc.value, *(auc for _, auc in at_sites)]) >= WEAK_AUC:
+        return None
+    speaker = evidence.speaker
+    ranking = f"{speaker.auc.value:.0%} of the time"
+    if at_sites:
+        shares = " and ".join(f"{auc:.0%} of the time {place}" for place, auc in at_sites)
+        ranking = f"{shares}, when fitted without that site"
+    return (
+        f"This is a weak screen. It ranks a patient above a healthy speaker {ranking}; a coin "
+        f"manages 50%. To find {speaker.sensitivity.value:.0%} of unseen patients, it also refers "
+        f"{1 - speaker.specificity.value:.0%} of healthy speakers."
+    )
+
+
+def _rounded(value: float) -> float:
+    return float(f"{value:.5g}")
