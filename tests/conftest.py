@@ -1,11 +1,13 @@
 import os
 from pathlib import Path
 
+import polars as pl
 import pytest
 from hypothesis import settings
 
 import voicescreen
-from tests.servers import serving
+from tests.servers import run, serving
+from tests.synthetic import cohort
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
@@ -39,3 +41,20 @@ def model():
 @pytest.fixture
 def example(model):
     return dict(model.spec.examples["patient-like"])
+
+
+@pytest.fixture(scope="session")
+def clinic_folder(tmp_path_factory):
+    """A clinic's own model, called `clinic`, fitted by the command on a made-up cohort."""
+    root = tmp_path_factory.mktemp("own")
+    table = cohort().with_columns(
+        age=50 + pl.col("who").str.tail(2).cast(int) * 7 % 30,
+        sex=pl.when(pl.col("who").str.contains("[02468]$"))
+        .then(pl.lit("F"))
+        .otherwise(pl.lit("M")),
+    )
+    table.write_csv(root / "cohort.csv")
+    options = "--speaker who --label ill --repeats 1 --jobs 1 --out clinic".split()
+    result = run("voicescreen-train", "fit", "cohort.csv", *options, cwd=root)
+    assert result.returncode == 0, result.stderr
+    return root / "clinic"
