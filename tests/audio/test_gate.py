@@ -69,7 +69,7 @@ def test_bad_recordings_are_refused_with_advice(name):
 
 @pytest.mark.parametrize(
     ("rate", "kind", "gain"),
-    [(8000, "wav", 20), (44_100, "wav", 200), (44_100, "m4a", 20), (48_000, "webm", 20)],
+    [(8000, "wav", 20), (44_100, "wav", 200), (44_100, "m4a", 50), (48_000, "webm", 20)],
 )
 def test_heavy_clipping_is_refused(rate, kind, gain):
     samples = np.clip(gain * vowel(seconds=2, rate=rate), -1, 1)

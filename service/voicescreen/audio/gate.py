@@ -1,6 +1,6 @@
 """The quality gate: refuse what is not one held vowel, well enough recorded to measure.
 
-docs/audio.md shows how far real recordings lie from each threshold.
+docs/audio.md lists the rules, and how many real recordings pass.
 """
 
 from collections.abc import Mapping
