@@ -20,13 +20,14 @@ DESIGNS = {
 }
 MOST_FEATURES = 20
 _WIDTH = 9.0
+_APART = {"wspace": 0.06}
 
 
 @calm_style()
 def protocol_gaps(result: Classification) -> bytes:
     models = sorted(result.models, key=lambda model: -model.optimism.auc)
     figure = Figure(figsize=(_WIDTH, 4.2))
-    panels = figure.subplots(1, len(METRICS), sharex=True, sharey=True)
+    panels = figure.subplots(1, len(METRICS), sharex=True, sharey=True, gridspec_kw=_APART)
     places = np.arange(len(models))
     for axes, (metric, title) in zip(panels, METRICS.items(), strict=True):
         leaky = [getattr(model.record_wise, metric) for model in models]
@@ -65,7 +66,7 @@ def rankings(result: Classification) -> bytes:
 @calm_style()
 def design_gaps(result: Regression) -> bytes:
     figure = Figure(figsize=(_WIDTH, 1.1 + 0.36 * len(result.models)))
-    panels = figure.subplots(1, len(result.designs), sharex=True, sharey=True)
+    panels = figure.subplots(1, len(result.designs), sharex=True, sharey=True, gridspec_kw=_APART)
     colours = {Design.RANDOM_ROWS: ORANGE, Design.LATER_ROWS: TEAL, Design.UNSEEN_SUBJECTS: BLUE}
     for axes, design in zip(panels, result.designs, strict=True):
         for place, model in enumerate(result.models):
@@ -92,12 +93,12 @@ def subjects(structure: Structure) -> bytes:
     sizes, variance, naming = figure.subplots(1, 3)
     rows = structure.rows_per_subject
     step = 1 + (rows.most - rows.fewest) // 15
-    edges = np.arange(rows.fewest - step, rows.most + 2 * step, step) - 0.5
+    edges = np.arange(rows.fewest - step, rows.most + 2 * step + 1, step) - 0.5
     counts = rows.subjects_by_rows
     sizes.hist(list(counts), edges, weights=list(counts.values()), color=BLUE, rwidth=0.85)
     sizes.set(title="Rows per subject", xlabel="Rows", ylabel="Subjects")
     for axis in (sizes.xaxis, sizes.yaxis):
-        axis.set_major_locator(MaxNLocator(5, integer=True))
+        axis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
     share, named = structure.variance, structure.identification
     _against_chance(
         variance,

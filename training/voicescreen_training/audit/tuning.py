@@ -16,6 +16,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import ParameterGrid
 from sklearn.preprocessing import StandardScaler
+from threadpoolctl import threadpool_limits
 
 from voicescreen.scoring.arrays import Floats, Indices
 from voicescreen_training.audit.folds import NestedFold
@@ -49,7 +50,12 @@ def fit_fold(
     outer = _prepare(values, labels, (fold.train, fold.test))
     inner = [_prepare(values, labels, split) for split in fold.inner]
     answers = []
-    with config_context(skip_parameter_validation=True), warnings.catch_warnings():
+    # With one job there is no worker to limit the threads, and on a busy machine they spin.
+    with (
+        threadpool_limits(1),
+        config_context(skip_parameter_validation=True),
+        warnings.catch_warnings(),
+    ):
         # The iteration limit is part of each learner's definition; a user cannot act on these.
         warnings.simplefilter("ignore", ConvergenceWarning)
         warnings.filterwarnings("ignore", "Only one sample available")

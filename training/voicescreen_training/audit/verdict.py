@@ -20,6 +20,11 @@ from voicescreen_training.audit.results import (
 MATERIAL_AUC = 0.05
 MATERIAL_GAIN = 0.10
 
+_OPENING = {
+    Leak.FOUND: "Identity leaks",
+    Leak.UNCLEAR: "Identity may leak, but the difference could be chance",
+    Leak.NONE: "No material identity leak found",
+}
 _ADVICE = {
     Leak.FOUND: "For claims about new people, report only scores on unseen subjects, and keep "
     "each subject on one side of every split, also when tuning and choosing a model.",
@@ -32,14 +37,11 @@ _ADVICE = {
 def judge_classification(result: Classification, structure: Structure, table: Table) -> Verdict:
     optimism = result.auc_optimism
     leak = _level(optimism, MATERIAL_AUC)
-    change = f"changes AUC by {_interval(optimism)} on average"
-    headline = {
-        Leak.FOUND: f"Identity leaks: splitting by recording instead of by speaker {change}.",
-        Leak.UNCLEAR: f"Identity may leak: splitting by recording instead of by speaker {change}, "
-        "which could be chance.",
-        Leak.NONE: "No material identity leak found: splitting by recording instead of by speaker "
-        f"{change}.",
-    }[leak]
+    headline = (
+        f"{_OPENING[leak]}. Splitting by recording instead of by speaker "
+        f"{'raises' if optimism.low > 0 else 'moves'} the average model's AUC by "
+        f"{_interval(optimism)}."
+    )
     return Verdict(
         leak=leak,
         through=[Inputs.FEATURES] if leak == Leak.FOUND else [],
@@ -60,13 +62,9 @@ def judge_regression(result: Regression, structure: Structure, table: Table) -> 
     through = sorted(leaking - {Inputs.BOTH}, key=list(Inputs).index) or list(leaking)
     worst, optimism, leak = max(levels, key=lambda each: (each[2] == Leak.FOUND, each[1].value))
     route = " and the ".join(inputs.replace("_", " ") for inputs in through)
-    opening = {
-        Leak.FOUND: f"Identity leaks through the {route}",
-        Leak.UNCLEAR: "Identity may leak, but the difference could be chance",
-        Leak.NONE: "No material identity leak found",
-    }[leak]
+    opening = f"{_OPENING[leak]} through the {route}" if through else _OPENING[leak]
     gap = (
-        "Splitting by row instead of by subject changes that model's gain over the training mean "
+        "Splitting by row instead of by subject moves that model's gain over the training mean "
         f"by {_interval(optimism)}."
     )
     return Verdict(
