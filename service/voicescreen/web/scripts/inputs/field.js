@@ -1,0 +1,85 @@
+// One measure in the form: its value, what it means, and a slider for trying other values.
+
+import { el } from "../dom.js";
+import { isRatio, labelOf, measured, unitOf } from "../format.js";
+
+const SLIDER_STEPS = 200;
+
+export function measureField(input, place, onEdit) {
+  const id = `measure-${place}`;
+  const [lowest, highest] = input.training_range;
+  const along = (value) => (value - lowest) / (highest - lowest || 1);
+  const box = el("input", {
+    id,
+    "data-measure": input.name,
+    "aria-describedby": `${id}-about ${id}-range ${id}-error`,
+    "aria-required": input.required && "true",
+    // A phone's decimal keypad has no minus sign.
+    inputmode: lowest < 0 ? "text" : "decimal",
+    spellcheck: "false",
+  });
+  // A shortcut for the pointer. The keyboard has the box, whose arrow keys do the same.
+  const slider = el("input", {
+    type: "range",
+    max: SLIDER_STEPS,
+    tabindex: -1,
+    "aria-hidden": "true",
+    style: input.usual ? { "--from": along(input.usual[0]), "--to": along(input.usual[1]) } : {},
+  });
+  const message = el("p.error", { id: `${id}-error` });
+  const [from, to] = input.usual ?? input.training_range;
+  const range = `${input.usual ? "Usual" : "Seen"}: ${measured(from)} to ${measured(to)}`;
+  const unit = unitOf(input) && (isRatio(input) ? ", as a " : " ") + input.unit;
+  const element = el(
+    "div.field",
+    {},
+    el("label", { for: id }, labelOf(input), " ", input.meaning && el("code", {}, input.name)),
+    box,
+    el("p.note.about", { id: `${id}-about` }, input.meaning),
+    el("p.note.range", { id: `${id}-range` }, range, unit),
+    slider,
+    message,
+  );
+
+  function placeSlider() {
+    const value = parseFloat(box.value.replace(",", ".").replace("−", "-"));
+    slider.classList.toggle("unset", Number.isNaN(value));
+    slider.value = SLIDER_STEPS * along(value);
+  }
+
+  function takeSlider() {
+    const step = (highest - lowest) / SLIDER_STEPS;
+    const value = lowest + step * slider.valueAsNumber;
+    const digits = 1 + Math.ceil(Math.log10(Math.abs(value / step) + 1) || 0);
+    const rounded = Number(value.toPrecision(Math.min(digits, 15)));
+    box.value = Math.min(Math.max(rounded, lowest), highest);
+    slider.classList.remove("unset");
+    onEdit(field);
+  }
+
+  slider.addEventListener("input", takeSlider);
+  box.addEventListener("input", () => {
+    placeSlider();
+    onEdit(field);
+  });
+  box.addEventListener("keydown", (event) => {
+    const steps = { ArrowUp: 4, ArrowDown: -4 }[event.key];
+    if (!steps) return;
+    event.preventDefault();
+    slider.valueAsNumber += steps;
+    takeSlider();
+  });
+
+  const field = {
+    input,
+    element,
+    box,
+    message,
+    set(value = "") {
+      box.value = value;
+      placeSlider();
+    },
+  };
+  field.set();
+  return field;
+}

@@ -1,0 +1,62 @@
+// The call, the score against its threshold, and the warnings.
+
+import { byId, el, fill } from "../dom.js";
+import { counted, score, wholePercent } from "../format.js";
+import { noticeOf } from "./notice.js";
+
+export const CALLS = { refer: "Refer for follow-up", clear: "No follow-up indicated" };
+
+const WARNINGS_IN_FULL = 2;
+
+export function showVerdict(verdict, title) {
+  byId("verdict").dataset.call = verdict.call;
+  fill(byId("subject"), title);
+  fill(byId("call"), CALLS[verdict.call]);
+  fill(byId("summary"), verdict.summary);
+  fill(byId("gauge"), gauge(verdict));
+  fill(
+    byId("not-a-chance"),
+    el("strong", {}, "The score is not this person’s chance of having Parkinson’s. "),
+    `It is scaled to a study in which ${wholePercent(verdict.model.prevalence)} of the recordings `,
+    `came from patients. ${noticeOf(verdict.model).general}`,
+  );
+  showWarnings(verdict.warnings);
+}
+
+function gauge({ risk, risk_interval: [low, high], threshold }) {
+  const style = { "--risk": risk, "--low": low, "--high": high, "--threshold": threshold };
+  const interval = `95% interval ${score(low, threshold)} to ${score(high, threshold)}`;
+  return [
+    el(
+      "p.reading",
+      {},
+      el("span.note", {}, "Risk score"),
+      el("strong", { id: "risk" }, score(risk, threshold)),
+      el("span.note", { id: "interval" }, interval),
+    ),
+    el("div.scale", { style }, el("i.interval"), el("i.point"), el("i.threshold")),
+    el(
+      "p.ticks.note",
+      { style },
+      el("span", { "aria-hidden": "true" }, "0"),
+      el("span", { id: "threshold" }, `Refer from ${score(threshold, risk)}`),
+      el("span", { "aria-hidden": "true" }, "1"),
+    ),
+  ];
+}
+
+function showWarnings(warnings) {
+  const item = ({ message }) => el("li", {}, message);
+  const rest = warnings.slice(WARNINGS_IN_FULL);
+  const names = rest.map(({ feature }) => feature).join(", ");
+  const summary = el(
+    "summary",
+    {},
+    el("span", {}, `${counted(rest.length, "more warning")}: ${names}`),
+  );
+  fill(
+    byId("warnings"),
+    warnings.slice(0, WARNINGS_IN_FULL).map(item),
+    rest.length > 0 && el("li", {}, el("details", {}, summary, el("ul", {}, rest.map(item)))),
+  );
+}
