@@ -14,7 +14,12 @@ from voicescreen_training.audit.folds import (
 )
 from voicescreen_training.audit.learners import MAJORITY, learners
 from voicescreen_training.audit.results import Classification, ModelComparison, Rankings, Scores
-from voicescreen_training.audit.statistics import estimate, spearman, subject_weights, weighted_auc
+from voicescreen_training.audit.statistics import (
+    bootstrap_weights,
+    estimate,
+    spearman,
+    weighted_auc,
+)
 from voicescreen_training.audit.tuning import HeldOut, fit_fold
 from voicescreen_training.cohort import Cohort
 from voicescreen_training.progress import run_parallel
@@ -36,10 +41,11 @@ def compare_protocols(
     answers = run_parallel(fit_fold, tasks, "Fitting models", jobs)
 
     # The same weights serve both protocols, so the interval is that of a paired difference.
-    weights = subject_weights(int(speakers.max()) + 1, seed)
+    random = np.random.default_rng(seed)
+    weights = bootstrap_weights(int(speakers.max()) + 1, random)
     half = len(leaky_folds)
-    leaky, leaky_auc = _measure(labels, speakers, weights, leaky_folds, answers[:half])
-    honest, honest_auc = _measure(labels, speakers, weights, honest_folds, answers[half:])
+    leaky, leaky_auc = _measure(labels, speakers, weights, leaky_folds, answers[:half], random)
+    honest, honest_auc = _measure(labels, speakers, weights, honest_folds, answers[half:], random)
     models = [
         ModelComparison(
             model=learner.name,
@@ -67,6 +73,7 @@ def _measure(
     weights: Floats,
     folds: Sequence[NestedFold],
     answers: Sequence[Sequence[HeldOut]],
+    random: np.random.Generator,
 ) -> tuple[Floats, Floats]:
     """Means over the folds: learners x three metrics, and learners x weightings of the AUC."""
     metrics, aucs = [], []
@@ -77,7 +84,10 @@ def _measure(
         balanced = (right[:, truth == 0].mean(axis=1) + right[:, truth == 1].mean(axis=1)) / 2
         metrics.append(np.column_stack([auc[:, 0], balanced, right.mean(axis=1)]))
         aucs.append(auc)
-    return np.mean(metrics, axis=0), np.mean(aucs, axis=0)
+    # Folds are reweighted too: with few repeats, the luck of the deal is most of the error.
+    fold_weights = bootstrap_weights(len(folds), random)
+    mean_aucs = np.einsum("fld,df->ld", aucs, fold_weights) / fold_weights.sum(axis=1)
+    return np.mean(metrics, axis=0), mean_aucs
 
 
 def _scores(metrics: Floats) -> Scores:

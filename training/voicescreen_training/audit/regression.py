@@ -19,7 +19,7 @@ from voicescreen.scoring.arrays import Floats, Indices
 from voicescreen_training.audit.columns import covariate_matrix
 from voicescreen_training.audit.folds import shuffled_subjects
 from voicescreen_training.audit.results import Design, Fit, Inputs, PredictorComparison, Regression
-from voicescreen_training.audit.statistics import Split, estimate, subject_weights
+from voicescreen_training.audit.statistics import Split, bootstrap_weights, estimate
 from voicescreen_training.cohort import Cohort
 from voicescreen_training.progress import run_parallel
 
@@ -46,7 +46,7 @@ def compare_designs(
     tasks = [(predictors, design, split) for design in splits for split in splits[design]]
     answers = iter(run_parallel(_predict_fold, tasks, "Fitting models", jobs))
 
-    weights = subject_weights(int(cohort.speakers.max()) + 1, seed)
+    weights = bootstrap_weights(int(cohort.speakers.max()) + 1, np.random.default_rng(seed))
     fits: dict[str, dict[Design, Fit]] = {each.name: {} for each in predictors}
     weighted_error: dict[tuple[str, Design], Floats] = {}
     for design, folds in splits.items():

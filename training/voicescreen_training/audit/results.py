@@ -11,7 +11,7 @@ class Result(BaseModel):
 
 
 class Estimate(Result):
-    """A figure with its 95% interval, from reweighting whole subjects."""
+    """A figure with its 95% interval, from a Bayesian bootstrap over whole subjects."""
 
     value: float
     low: float

@@ -18,17 +18,17 @@ def spearman(first: Floats, second: Floats) -> float | None:
     return float(spearmanr(first, second).statistic)
 
 
-def subject_weights(subjects: int, seed: int) -> Floats:
-    """Weights of a Bayesian bootstrap, (1 + DRAWS) x subjects. The first row is the table as it is.
+def bootstrap_weights(units: int, random: np.random.Generator) -> Floats:
+    """Weights of a Bayesian bootstrap, (1 + DRAWS) x units. The first row is the table as it is.
 
     Unlike resampling, it never gives a subject zero weight, so no fold loses a class.
     """
-    draws = np.random.default_rng(seed).exponential(size=(DRAWS, subjects))
-    return np.vstack([np.ones(subjects), draws])
+    draws = random.exponential(size=(DRAWS, units))
+    return np.vstack([np.ones(units), draws])
 
 
 def estimate(under_weights: Floats) -> Estimate:
-    """Summarise a statistic that was computed under each row of `subject_weights`."""
+    """Summarise a statistic that was computed under each row of `bootstrap_weights`."""
     low, high = np.quantile(under_weights[1:], [0.025, 0.975])
     return Estimate(value=under_weights[0], low=low, high=high)
 
