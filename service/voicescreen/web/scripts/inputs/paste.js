@@ -1,6 +1,6 @@
 // Pasted text as names and values: JSON, or a header and a row from a spreadsheet.
 
-import { numberOrText } from "../numbers.js";
+import { numberOrText, useDecimalCommas } from "../numbers.js";
 
 const SEVERAL = "This holds several recordings. Paste one, or screen them all under Table.";
 
@@ -34,8 +34,12 @@ function readRow(text) {
   const filled = names
     .map((name, place) => [name, cells[place]])
     .filter((pair) => pair.every(Boolean));
+  const commaIsDecimal = useDecimalCommas(cells);
   const record = Object.fromEntries(
-    filled.map(([name, cell]) => [name, /^id$/i.test(name) ? cell : numberOrText(cell)]),
+    filled.map(([name, cell]) => [
+      name,
+      /^id$/i.test(name) ? cell : numberOrText(cell, { commaIsDecimal }),
+    ]),
   );
   if (Object.keys(record).length < filled.length) {
     throw new Error("Two columns have the same name. Remove one of them.");

@@ -1,0 +1,94 @@
+"""What a user does on the page, and how what it shows is compared with the API's answer."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+API_KEY = "a-key-for-tests"
+MARKUP = "<img src=x onerror=alert(1)><b>bold"
+# Longer than the countdown and the recording together, so that it never starts again within them.
+MICROPHONE_VOWEL = {"seconds": 15, "tremor": 20}
+PHONE, DESKTOP = {"width": 320, "height": 640}, {"width": 1280, "height": 800}
+CALLS = {"refer": "Refer for follow-up", "clear": "No follow-up indicated"}
+
+_NUMBER = re.compile(r"[+−-]?\d+(?:\.(\d+))?")
+_DROP = """files => {
+    const dataTransfer = new DataTransfer();
+    for (const [name, bytes] of files) {
+        dataTransfer.items.add(new File([Uint8Array.fromHex(bytes)], name));
+    }
+    document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true}));
+}"""
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def open_tab(page, name):
+    page.get_by_role("tab", name=name).click()
+
+
+def field(page, measure):
+    return page.locator(f'[data-measure="{measure}"]')
+
+
+def error_beside(page, measure):
+    return page.locator(".field", has=field(page, measure)).locator(".error")
+
+
+def drop(page, files):
+    page.evaluate(_DROP, [[name, content.hex()] for name, content in files.items()])
+
+
+def choose_table(page, frame, name="study.csv"):
+    open_tab(page, "Table")
+    content = frame.write_csv().encode()
+    page.set_input_files("#table-file", {"name": name, "mimeType": "text/csv", "buffer": content})
+
+
+def download(page, button):
+    with page.expect_download() as started:
+        press(page, button)
+    return started.value.path().read_bytes()
+
+
+def wait_for_result(page):
+    expect(page.locator("#output:not([aria-busy]) #result")).to_be_visible()
+
+
+def assert_rounds(text, *values):
+    """The numbers in `text` are these values, to as many decimals as it shows."""
+    shown = list(_NUMBER.finditer(text))
+    assert len(shown) == len(values), text
+    for match, value in zip(shown, values, strict=True):
+        half_a_digit = 0.5001 * 10 ** -len(match[1] or "")
+        assert float(match[0].replace("−", "-")) == pytest.approx(value, abs=half_a_digit), text
+
+
+def assert_shows(page, verdict):
+    """The result on the page is this answer of the API's."""
+    wait_for_result(page)
+    text = page.text_content
+    assert text("#call") == CALLS[verdict["call"]]
+    assert text("#summary") == verdict["summary"]
+    assert_rounds(text("#risk"), verdict["risk"])
+    assert_rounds(text("#interval"), 95, *verdict["risk_interval"])
+    assert_rounds(text("#threshold"), verdict["threshold"])
+    assert_rounds(text("#sensitivity"), 100 * verdict["model"]["sensitivity"])
+    assert_rounds(text("#specificity"), 100 * verdict["model"]["specificity"])
+    assert all(warning["message"] in text("#warnings") for warning in verdict["warnings"])
+    assert page.is_visible("#warnings") == bool(verdict["warnings"])
+    _assert_charts(page, "#shap", verdict["shap"]["contributions"], "contribution")
+    _assert_charts(page, "#lime", verdict["lime"]["weights"], "weight")
+
+
+def _assert_charts(page, chart, effects, size):
+    rows = page.locator(f"{chart} [data-feature]").evaluate_all(
+        "rows => rows.map(row => [row.dataset.feature, row.lastChild.textContent])"
+    )
+    assert len(rows) >= min(len(effects), 8)
+    for (feature, figure), effect in zip(rows, effects, strict=False):
+        assert feature == effect["feature"]
+        assert_rounds(figure, effect[size])

@@ -1,0 +1,84 @@
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.audio.synthetic import encode, vowel
+from tests.browser.actions import API_KEY, DESKTOP, MICROPHONE_VOWEL
+from tests.servers import serving
+
+PATIENCE_MS = 60_000
+FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-sync",
+    "--use-fake-device-for-media-stream",
+]
+
+
+@pytest.fixture(scope="package")
+def browser(tmp_path_factory):
+    program = shutil.which("chromium")
+    if not program:
+        pytest.skip("needs a browser: put `chromium` on PATH")
+    microphone = tmp_path_factory.mktemp("microphone") / "vowel.wav"
+    microphone.write_bytes(encode(vowel(**MICROPHONE_VOWEL)))
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        flags = [*FLAGS, f"--use-file-for-fake-audio-capture={microphone}"]
+        yield playwright.chromium.launch(executable_path=program, args=flags)
+
+
+@pytest.fixture(scope="package")
+def tab(browser):
+    """One tab for all the tests: opening another costs more than most of them do."""
+    tab = browser.new_page()
+    tab.set_default_timeout(PATIENCE_MS)
+    return tab
+
+
+@pytest.fixture
+def visit(tab):
+    """Opens a site. No script may fail, break the policy, or ask anything of another address."""
+    sites, addresses, faults, messages = [], [], [], []
+    listeners = {
+        "pageerror": lambda error: faults.append(error.stack),
+        "console": lambda message: messages.append(message.text),
+        "request": lambda request: addresses.append(request.url),
+    }
+
+    def open_site(site, path="/", *, scheme="light", viewport=DESKTOP):
+        sites.append(site)
+        tab.emulate_media(color_scheme=scheme)
+        tab.set_viewport_size(viewport)
+        tab.goto(site + path)
+        return tab
+
+    for event, listener in listeners.items():
+        tab.on(event, listener)
+    yield open_site
+    for event, listener in listeners.items():
+        tab.remove_listener(event, listener)
+    tab.unroute_all()
+    tab.context.set_offline(False)
+    tab.context.clear_permissions()
+    assert faults == []
+    assert [each for each in messages if "Content Security Policy" in each] == []
+    assert [each for each in addresses if not each.startswith((*sites, "blob:", "data:"))] == []
+
+
+@pytest.fixture
+def page(visit, server):
+    page = visit(server.url)
+    expect(page.locator("#workspace")).to_be_visible()
+    return page
+
+
+@pytest.fixture(scope="package")
+def clinic_server(browser, clinic_folder):
+    """A service with a clinic's own model, behind an API key."""
+    with serving("--models", clinic_folder, api_key=API_KEY) as running:
+        running.client.headers["Authorization"] = f"Bearer {API_KEY}"
+        yield running

@@ -1,0 +1,97 @@
+"""The page and Swagger UI with an own model, an API key and a proxy."""
+
+import json
+
+from playwright.sync_api import expect
+
+from tests.browser.actions import API_KEY, assert_shows, field, open_tab, press
+
+NOTICE = "Research screening aid, not a diagnosis."
+CAVEAT = "This is a weak screen. It is little better than a coin."
+
+
+def give_key(page, key):
+    page.get_by_label("API key", exact=True).fill(key)
+    press(page, "Continue")
+
+
+def test_an_own_model_appears_and_the_key_is_asked_for_once(visit, clinic_server):
+    client = clinic_server.client
+    clinic = client.get("/v1/models/clinic").json()
+    page = visit(clinic_server.url)
+    page.select_option("#model", "clinic")
+    expect(page.locator("[data-measure]")).to_have_count(len(clinic["inputs"]))
+    assert client.get(page.get_attribute("#card-link", "href")).is_success
+
+    press(page, "Patient-like")
+    press(page, "Cancel")
+    expect(page.locator("#result-error")).to_contain_text("API key is missing")
+    press(page, "Try again")
+    give_key(page, "not the kéy ✗")
+    expect(page.locator("#key-error")).to_contain_text("missing or wrong")
+    give_key(page, API_KEY)
+    example = clinic["examples"]["patient-like"]
+    assert_shows(page, client.post("/v1/models/clinic/screen", json=example).json())
+
+    field(page, "alpha").fill("9")
+    changed = example | {"alpha": 9}
+    assert_shows(page, client.post("/v1/models/clinic/screen", json=changed).json())
+    assert (
+        page.evaluate("localStorage.length + sessionStorage.length + document.cookie.length") == 0
+    )
+
+
+def test_swagger_runs_an_example_with_the_key(visit, clinic_server, model):
+    page = visit(clinic_server.url, "/docs")
+    page.locator(".auth-wrapper .authorize").click()
+    page.locator(".modal-ux input").fill(API_KEY)
+    page.locator(".modal-ux .authorize").click()
+    page.locator(".modal-ux .btn-done").click()
+    page.locator('[data-path="/v1/screen"]').click()
+    press(page, "Execute")
+
+    answer = page.locator(".live-responses-table .response")
+    expect(answer.locator(".response-col_status")).to_have_text("200")
+    shown = json.loads(answer.locator(".highlight-code pre").text_content())
+    example = {"id": shown["id"], **model.spec.examples[shown["id"]]}
+    assert shown == clinic_server.client.post("/v1/screen", json=example).json()
+
+
+def test_it_works_under_a_prefix_but_recording_needs_https(tab, visit, client, example):
+    site = "http://clinic.test/screening"  # never looked up: the route below answers for it
+
+    def proxy(route):
+        request = route.request
+        answer = client.request(request.method, request.url[len(site) :], content=request.post_data)
+        route.fulfill(status=answer.status_code, headers=dict(answer.headers), body=answer.content)
+
+    tab.route("**", proxy)
+    page = visit(site)
+    press(page, "Patient-like")
+    assert_shows(page, client.post("/v1/screen", json=example).json())
+    open_tab(page, "Voice")
+    press(page, "Record")
+    expect(page.locator("#microphone-error")).to_contain_text("HTTPS")
+
+
+def test_a_weak_models_notice_leads_the_result(tab, visit, server):
+    models = server.client.get("/v1/models").json()
+    for each in models:
+        each["notice"] = NOTICE
+    weak = next(each for each in models if each["name"] == "oxford-pitch")
+    weak["notice"] += f" {CAVEAT}"
+    tab.route("**/v1/models", lambda route: route.fulfill(json=models))
+    page = visit(server.url)
+    press(page, "Patient-like")
+    expect(page.locator("#caveat")).to_be_hidden()
+    page.select_option("#model", weak["name"])
+    expect(page.locator("#output > :first-child")).to_have_text(weak["notice"])
+    expect(page.locator("#caveat")).to_be_in_viewport()
+
+
+def test_the_policy_allows_only_the_services_own_files(client):
+    for path in ("/", "/static/index.html"):
+        policy = client.get(path).headers["content-security-policy"]
+        directives = dict(each.strip().split(" ", 1) for each in policy.split(";"))
+        assert directives["default-src"] == "'none'"
+        assert set(directives.values()) == {"'none'", "'self'"}

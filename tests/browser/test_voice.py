@@ -1,0 +1,89 @@
+import io
+import wave
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from tests.audio.synthetic import encode, vowel
+from tests.browser.actions import (
+    MARKUP,
+    MICROPHONE_VOWEL,
+    assert_shows,
+    download,
+    drop,
+    open_tab,
+    press,
+)
+
+KEEP_GAIN_CONTROL_ON = """() => {
+    const open = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
+    navigator.mediaDevices.getUserMedia = ({audio}) =>
+        open({audio: {...audio, autoGainControl: true}});
+}"""
+
+
+def screen(client, files, **options):
+    uploads = [("file", each) for each in files.items()]
+    return client.post("/v1/screen/audio", files=uploads, **options)
+
+
+def test_a_recording_is_raw_and_shows_the_apis_numbers(page, client):
+    page.context.grant_permissions(["microphone"])
+    open_tab(page, "Voice")
+    press(page, "Record")
+    expect(page.locator("#capture")).to_contain_text("Raw capture verified")
+    expect(page.locator("#cue")).to_contain_text("hold it")
+    assert 1 <= int(page.text_content("#countdown")) <= 5
+    assert page.locator("#level").evaluate("meter => meter.value > meter.low")
+    expect(page.locator("#subject")).to_have_text("take-1.wav")
+
+    take = download(page, "Save take-1.wav")
+    with wave.open(io.BytesIO(take)) as sound:
+        assert sound.getnframes() / sound.getframerate() == pytest.approx(5, abs=0.1)
+        samples = np.frombuffer(sound.readframes(sound.getnframes()), np.int16) / 2**15
+    # Gain control or noise suppression would have changed the level.
+    spoken = vowel(**MICROPHONE_VOWEL | {"seconds": 2})
+    assert np.percentile(samples, 99) == pytest.approx(np.percentile(spoken, 99), rel=0.15)
+    assert_shows(page, screen(client, {"take.wav": take}).json()["recordings"][0])
+
+
+def test_dropped_files_are_screened_together_and_each_alone(page, client):
+    silence = {"silence.wav": encode(np.zeros(32_000))}
+    voices = {f"{MARKUP}.wav": encode(vowel()), "b.m4a": encode(vowel(tremor=40), kind="m4a")}
+    open_tab(page, "Voice")
+    drop(page, silence)
+    [problem] = screen(client, silence).json()["detail"]
+    expect(page.locator("#takes .error")).to_have_text(problem["msg"])
+
+    drop(page, voices)
+    study = screen(client, silence | voices).json()
+    expect(page.locator("#subject")).to_have_text("2 recordings together")
+    assert_shows(page, study["speakers"][0])
+    expect(page.locator("#takes .error")).to_have_text(study["errors"][0]["message"])
+    table = screen(client, silence | voices, headers={"Accept": "text/csv"})
+    assert download(page, "Download results") == table.content
+
+    page.locator(".opener", has_text=MARKUP).click()
+    assert_shows(page, study["recordings"][0])
+    expect(page.locator("#subject")).to_have_text(f"{MARKUP}.wav")
+
+    press(page, "New speaker")
+    expect(page.locator("#result")).to_be_hidden()
+    expect(page.locator("#takes li")).to_have_count(0)
+
+
+def test_a_browser_that_keeps_processing_on_is_refused(page):
+    page.context.grant_permissions(["microphone"])
+    page.evaluate(KEEP_GAIN_CONTROL_ON)
+    open_tab(page, "Voice")
+    press(page, "Record")
+    expect(page.locator("#microphone-error")).to_contain_text("keeps gain control on")
+    expect(page.locator("#record")).to_have_text("Record")
+
+
+def test_a_blocked_microphone_is_explained(page):
+    page.context.grant_permissions([])
+    open_tab(page, "Voice")
+    press(page, "Record")
+    expect(page.locator("#microphone-error")).to_contain_text("Allow it in this site’s settings")
