@@ -83,10 +83,7 @@ def test_duplicates_are_counted(tmp_path):
     assert (found.rows, found.across_subjects, found.with_another_label) == (6, 3, 1)
 
 
-@pytest.mark.parametrize(
-    ("options", "kept"),
-    [((), False), (("--allow", "SubScore"), True), (("--feature", "subscore"), True)],
-)
+@pytest.mark.parametrize(("options", "kept"), [((), False), (("--feature", "SubScore"), True)])
 def test_a_near_copy_of_the_label_is_named_and_left_out_unless_asked_for(options, kept, tmp_path):
     table = cohort(fingerprint=1, numeric=True).with_columns(
         subscore=pl.col("label") + pl.col("mb") / 10
@@ -102,9 +99,11 @@ def test_the_number_of_workers_changes_nothing(tmp_path):
 
 
 def test_a_table_with_one_repeated_subject_still_gets_a_report(tmp_path):
-    table = cohort(fingerprint=1, numeric=True, subjects=6, rows=2)[[0, *range(1, 12, 2)]]
+    table = cohort(fingerprint=1, numeric=True, subjects=6, rows=2, signal=50)
+    table = table[[0, *range(1, 12, 2)]]
     run = run_quickly(table.drop("visit", *FEATURES[1:]), tmp_path, "--allow", "ma")
     assert run.results["structure"]["rows_per_subject"]["subjects_by_rows"] == {"1": 5, "2": 1}
+    assert run.results["table"]["give_aways"][0]["kept"]
     assert "name the subject" not in run.output
 
 

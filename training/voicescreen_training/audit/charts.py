@@ -37,6 +37,8 @@ def protocol_gaps(result: Classification) -> bytes:
         axes.plot(honest, places, "o", color=BLUE, markersize=5.5, label="Speaker-wise")
         axes.set_title(title)
         axes.grid(axis="x")
+    panels[0].set_xlim(right=1.03)
+    panels[0].xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 10]))
     _name_rows(panels[0], [model.model for model in models])
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
     return to_png(figure)

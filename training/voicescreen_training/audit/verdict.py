@@ -86,23 +86,23 @@ def _classifier_findings(result: Classification, leak: Leak) -> Iterator[str]:
     models = {model.model: model for model in result.models if model.model != MAJORITY}
     worst = max(models.values(), key=lambda model: model.optimism.auc)
     yield (
-        f"The most flattered model ({worst.model}) has AUC {worst.record_wise.auc:.2f} "
-        f"record-wise and {worst.speaker_wise.auc:.2f} on unseen speakers."
+        f"The most flattered model ({worst.model}) has AUC {worst.record_wise.auc:z.2f} "
+        f"record-wise and {worst.speaker_wise.auc:z.2f} on unseen speakers."
     )
     rankings = result.rankings
     best = models[rankings.best_speaker_wise]
-    yield f"The best AUC on unseen speakers is {best.speaker_wise.auc:.2f} ({best.model})."
+    yield f"The best AUC on unseen speakers is {best.speaker_wise.auc:z.2f} ({best.model})."
     if rankings.agree:
-        yield f"The two protocols rank the models alike (Spearman {rankings.spearman:.2f})."
+        yield f"The two protocols rank the models alike (Spearman {rankings.spearman:z.2f})."
     elif rankings.spearman is not None:
         sentence = (
-            f"The two protocols rank the models differently (Spearman {rankings.spearman:.2f})."
+            f"The two protocols rank the models differently (Spearman {rankings.spearman:z.2f})."
         )
         leaky_choice = models[rankings.best_record_wise]
         if leak == Leak.FOUND and leaky_choice is not best:
             sentence += (
                 f" The record-wise winner ({leaky_choice.model}) has AUC "
-                f"{leaky_choice.speaker_wise.auc:.2f} on unseen speakers."
+                f"{leaky_choice.speaker_wise.auc:z.2f} on unseen speakers."
             )
         yield sentence
 
@@ -127,8 +127,8 @@ def _regressor_findings(result: Regression, through: Sequence[Inputs]) -> Iterat
         baseline, baseline_r2 = _best(baselines, design)
         outcome = "beats" if learner_r2 > baseline_r2 else "does not beat"
         yield (
-            f"{setting}, the best model ({learner}; R² {learner_r2:.2f}) {outcome} the "
-            f"{baseline.lower()} (R² {baseline_r2:.2f})."
+            f"{setting}, the best model ({learner}; R² {learner_r2:z.2f}) {outcome} the "
+            f"{baseline.lower()} (R² {baseline_r2:z.2f})."
         )
 
 
@@ -162,7 +162,7 @@ def _table_findings(structure: Structure, table: Table) -> Iterator[str]:
             if each.kept
             else "It was left out; if it is a real measurement, keep it with --allow."
         )
-        yield f"{each.column} is nearly a copy of the label ({measure} {each.strength:.2f}). {fate}"
+        yield f"{each.column} is nearly a copy of the label ({measure} {each.strength:z.2f}). {fate}"
 
 
 def _best(models: Sequence[PredictorComparison], design: Design) -> tuple[str, float]:
@@ -172,10 +172,10 @@ def _best(models: Sequence[PredictorComparison], design: Design) -> tuple[str, f
 
 def _both_r2(model: PredictorComparison) -> str:
     return (
-        f"R² {model.designs[Design.RANDOM_ROWS].r2:.2f} on random rows and "
-        f"{model.designs[Design.UNSEEN_SUBJECTS].r2:.2f} on unseen subjects"
+        f"R² {model.designs[Design.RANDOM_ROWS].r2:z.2f} on random rows and "
+        f"{model.designs[Design.UNSEEN_SUBJECTS].r2:z.2f} on unseen subjects"
     )
 
 
 def _interval(figure: Estimate) -> str:
-    return f"{figure.value:+.3f} (95% interval {figure.low:+.3f} to {figure.high:+.3f})"
+    return f"{figure.value:+z.3f} (95% interval {figure.low:+z.3f} to {figure.high:+z.3f})"
