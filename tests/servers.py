@@ -51,19 +51,21 @@ class Server:
     log: Path
 
 
-@contextmanager
 def serving(*arguments, **settings):
     """`serving("--workers", 2, api_key="k")` runs `voicescreen serve` on a free loopback port."""
     port = free_port()
-    url = f"http://127.0.0.1:{port}"
     command = [Path(sys.executable).with_name("voicescreen"), "serve", "--port", port, *arguments]
+    return started(command, port, environment(**settings))
+
+
+@contextmanager
+def started(command, port, env):
+    url = f"http://127.0.0.1:{port}"
     with (
         tempfile.NamedTemporaryFile(suffix=".log") as log,
         httpx.Client(base_url=url, timeout=120, trust_env=False) as client,
     ):
-        process = subprocess.Popen(
-            list(map(str, command)), stdout=log, stderr=log, env=environment(**settings)
-        )
+        process = subprocess.Popen(list(map(str, command)), stdout=log, stderr=log, env=env)
         try:
             wait_until(lambda: process.poll() is not None or _answers(client))
             assert process.poll() is None, Path(log.name).read_text()
@@ -80,7 +82,7 @@ def wait_until(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not (outcome := condition()):
         assert time.monotonic() < deadline, "gave up waiting"
-        time.sleep(0.02)
+        time.sleep(0.01)
     return outcome
 
 

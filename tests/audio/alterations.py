@@ -7,6 +7,18 @@ import av
 import numpy as np
 
 from tests.audio.synthetic import encode
+from voicescreen.audio import measure
+from voicescreen.catalogue.vowel import VOWEL_CANDIDATES
+from voicescreen.errors import InputError
+
+
+def candidates(data: bytes) -> np.ndarray:
+    """The model's candidate measures of a file, or NaN if it is refused."""
+    try:
+        measures = measure(data)
+    except InputError:
+        return np.full(len(VOWEL_CANDIDATES), np.nan)
+    return np.array([measures[name] for name in VOWEL_CANDIDATES])
 
 
 def read(data: bytes, rate: int | None = None) -> tuple[np.ndarray, int]:

@@ -1,6 +1,6 @@
 """The model's candidate measures describe the voice, not the file.
 
-The real recordings are sampled to keep the suite quick. `survey.py` covers all of them.
+The real recordings are sampled to keep the suite quick. benchmarks/robustness.py covers all.
 """
 
 import csv
@@ -8,8 +8,7 @@ import csv
 import numpy as np
 import pytest
 
-from tests.audio.alterations import ALTERATIONS
-from tests.audio.survey import candidates
+from tests.audio.alterations import ALTERATIONS, candidates
 from tests.audio.synthetic import encode, vowel
 
 

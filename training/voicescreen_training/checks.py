@@ -19,11 +19,11 @@ _HEALTHY_NEEDED = 3
 def check_cohort(cohort: Cohort, recipe: Recipe, allowed: Collection[str]) -> None:
     if not cohort.is_binary:
         raise InputError(
-            f"{cohort.label} holds {len(np.unique(cohort.target))} different numbers, and fit needs "
+            f"{cohort.label} holds {len(np.unique(cohort.target))} different numbers; fit needs "
             "a yes/no label. Correct it, or use `voicescreen-train audit` for a numeric target."
         )
     labels = speaker_means(cohort.target, cohort.speakers)
-    mixed = [shown(cohort.speaker_ids[code]) for code in np.flatnonzero(labels % 1)]
+    mixed = [shown(cohort.speaker_ids[code]) for code in np.flatnonzero(labels % 1).tolist()]
     if mixed:
         raise InputError(
             f"Speaker {', '.join(mixed[:10])} has recordings with both labels. Correct "

@@ -11,12 +11,13 @@ from voicescreen.scoring.inputs import shown
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _ID_WORDS = frozenset(
-    ["id", "idx", "index", "row", "record", "recording", "rec", "take", "visit", "session", "trial", "repetition", "rep", "subject", "speaker", "patient", "participant", "number", "no", "nr", "mrn", "date", "timestamp", "year", "unnamed"]
+    "id idx index row record recording rec take visit session trial repetition rep subject "
+    "speaker patient participant number no nr mrn date timestamp year unnamed".split()
 )
 _DISEASE = frozenset(
-    ["1", "true", "yes", "y", "pd", "pwpd", "parkinson", "parkinsons", "parkinson's", "patient", "case", "positive", "disease"]
+    "1 true yes y pd pwpd parkinson parkinsons parkinson's patient case positive disease".split()
 )
-_HEALTH = frozenset(["0", "-1", "false", "no", "n", "hc", "healthy", "control", "normal", "negative"])
+_HEALTH = frozenset("0 -1 false no n hc healthy control normal negative".split())
 
 
 def identifier_reason(name: str, numbers: Floats, speakers: Indices) -> str | None:

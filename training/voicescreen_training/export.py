@@ -16,6 +16,7 @@ from voicescreen_training.splits import speaker_resamples
 
 REFITS = 199  # the 5th from each end then bounds exactly 95%
 WEAK_AUC = 0.8
+_NOTABLE_FALL = 0.05
 _FAMILY_CORRELATION = 0.8
 _LIBRARIES = ("voicescreen", "numpy", "scipy", "scikit-learn")
 
@@ -134,9 +135,15 @@ def _caveat(evidence: Evidence) -> str | None:
     if at_sites:
         shares = " and ".join(f"{auc:.0%} of the time {place}" for place, auc in at_sites)
         ranking = f"{shares}, when fitted without that site"
+    confounding = "".join(
+        f" Among speakers alike in {each.name}, it ranks them rightly {auc.value:.0%} of the time."
+        for each in evidence.covariates
+        if (auc := each.adjusted.auc) and auc.value < speaker.pooled_auc.value - _NOTABLE_FALL
+    )
     return (
         f"This is a weak screen. It ranks a patient above a healthy speaker {ranking}; a coin "
-        f"manages 50%. To find {speaker.sensitivity.value:.0%} of unseen patients, it also refers "
+        f"manages 50%.{confounding} "
+        f"To find {speaker.sensitivity.value:.0%} of unseen patients, it also refers "
         f"{1 - speaker.specificity.value:.0%} of healthy speakers."
     )
 

@@ -61,10 +61,10 @@ class Resampler:
         )
 
     def sensitivity(self, held_out: Predictions) -> Estimate | None:
-        return self._mean(held_out, 1.0 * held_out.referred, held_out.labels == 1)
+        return self._mean(held_out, held_out.referred.astype(float), held_out.labels == 1)
 
     def specificity(self, held_out: Predictions) -> Estimate | None:
-        return self._mean(held_out, 1.0 - held_out.referred, held_out.labels == 0)
+        return self._mean(held_out, (~held_out.referred).astype(float), held_out.labels == 0)
 
     def fold_auc(self, held_out: Predictions) -> Estimate:
         won, pairs = np.stack([self._pairs(fold) for fold in held_out.split(held_out.folds)], 1)

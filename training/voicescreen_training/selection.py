@@ -17,7 +17,7 @@ def speaker_means(values: Floats, speakers: Indices) -> Floats:
 
 
 def leaders(values: Floats, limit: float) -> Indices:
-    """For each column, the first earlier leader that it correlates with above `limit`, or itself."""
+    """For each column, the first leader that it correlates with above `limit`, or else itself."""
     related = np.abs(np.atleast_2d(np.corrcoef(values, rowvar=False))) > limit
     leader = np.full(values.shape[1], -1)
     for column in range(values.shape[1]):
@@ -73,5 +73,4 @@ def reverses_between_sites(
             if np.ptp(labels[rows]) > 0
         ]
     ).reshape(-1, values.shape[1])
-    reverses: Flags = (signs > 0).any(axis=0) & (signs < 0).any(axis=0)
-    return reverses
+    return np.asarray((signs > 0).any(axis=0) & (signs < 0).any(axis=0))

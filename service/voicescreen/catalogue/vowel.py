@@ -50,6 +50,5 @@ VOWEL_CANDIDATES: tuple[str, ...] = (
     "pitch_drift_db",
     "pitch_tremor_db",
     "pitch_flutter_db",
-    "loudness_tremor_db",
 )
 """What the `vowel` model may use: signs of unsteady motor control that equipment barely alters."""

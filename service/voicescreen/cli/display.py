@@ -101,7 +101,8 @@ class TerminalSink:
         self._say(answer["summary"], f"bold {_COLOURS[answer['call']]}")
         self._say(
             f"Risk {answer['risk']:.2f} (95%: {low:.2f} to {high:.2f}). Where "
-            f"{population['prevalence'] * 100:g}% have the disease, that is {population['risk']:.1%}."
+            f"{population['prevalence'] * 100:g}% have the disease, "
+            f"that is {population['risk']:.1%}."
         )
         if answer["shap"]:
             self._bars(answer)

@@ -14,14 +14,13 @@ from starlette.types import Receive
 
 from voicescreen.errors import InputError, Problem, TooLargeError
 from voicescreen.http.errors import SlowUploadError
+from voicescreen.http.jobs import COMMAND_LINE, Upload
 from voicescreen.results import Options
 from voicescreen.settings import MIB, Settings
 
 MAX_SINGLE_BYTES = MIB // 4
-COMMAND_LINE = "Split it, or use `voicescreen screen` on the command line."
 
 Query = TypeVar("Query", bound=Options)
-Upload = tuple[str, bytes]
 
 
 def read_query(kind: type[Query], query_string: bytes) -> Query:

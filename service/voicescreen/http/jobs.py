@@ -8,7 +8,6 @@ import orjson
 
 from voicescreen.catalogue import name_key
 from voicescreen.errors import InputError
-from voicescreen.http.bodies import COMMAND_LINE, Upload
 from voicescreen.results import BatchOptions, Options
 from voicescreen.scoring.screener import Recording, Screener
 from voicescreen.scoring.tally import Tally
@@ -16,6 +15,9 @@ from voicescreen.scoring.tally import Tally
 if TYPE_CHECKING:
     from voicescreen.study.rows import Rows
 
+COMMAND_LINE = "Split it, or use `voicescreen screen` on the command line."
+
+Upload = tuple[str, bytes]
 Outcome = tuple[bytes, Tally]
 
 

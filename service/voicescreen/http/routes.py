@@ -82,7 +82,7 @@ class RouteMounter:
         parameters: list[dict[str, Any]],
         content: dict[str, Any],
     ) -> None:
-        as_csv = {200: {"content": {CSV: {"schema": {"type": "string"}}}}}
+        as_csv: dict[int | str, Any] = {200: {"content": {CSV: {"schema": {"type": "string"}}}}}
         body = {"required": True, "content": content}
         route = DirectRoute(
             path,

@@ -51,7 +51,7 @@ class ScreeningRoutes:
             return self._respond(await job, JSON)
 
     async def batch(self, request: Request) -> Response:
-        """Screen a JSON array, or a CSV, TSV, xlsx or Parquet table. A bad row costs only itself."""
+        """Screen a JSON array, CSV, TSV, xlsx or Parquet. A bad row costs only itself."""
         options, kind = self._begin(request)
         rows = batch_row_limit(self.screener, self._settings)
         if options.engine == "library":

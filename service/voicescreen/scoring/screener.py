@@ -35,7 +35,8 @@ class Screener(Scorer):
                 f"release measures with {EXTRACTOR}. {remedy}"
             )
         if absent := sorted({*self.features} - {measure.name for measure in VOWEL}):
-            return f"The model {self.name} needs {', '.join(absent)}, which audio cannot give. {remedy}"
+            needs = ", ".join(absent)
+            return f"The model {self.name} needs {needs}, which audio cannot give. {remedy}"
         return None
 
     def answer_each(

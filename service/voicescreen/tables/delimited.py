@@ -65,6 +65,9 @@ def _chunks(
 ) -> Iterator[pl.DataFrame]:
     while block := start + text.read(_BLOCK) + next(_lines(text), ""):
         start = ""
+        if not block.strip(separator + "\n"):  # spreadsheets can leave a million empty rows
+            row += block.count("\n")
+            continue
         # Polars is several times faster, but stops at the stray quotes that `csv` takes as text.
         # It also fills out short rows, which would make a block of empty lines huge.
         plain = '"' not in block and block.count("\n") * width <= _BLOCK

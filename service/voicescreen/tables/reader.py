@@ -91,6 +91,7 @@ def _guarded(chunks: Iterator[pl.DataFrame], limits: Limits) -> Iterator[pl.Data
         for chunk in chunks:
             rows += len(chunk)
             limits.check_rows(rows)
+            limits.check_unpacked(int(chunk.estimated_size()))
             if len(chunk):
                 yield chunk
     if not rows:

@@ -32,7 +32,7 @@ class Limits:
     def check_unpacked(self, size: int) -> None:
         if size > self.unpacked_bytes:
             raise TooLargeError(
-                f"The table unpacks to more than {self.unpacked_bytes // 2**20:,} MiB. {self.remedy}"
+                f"The table unpacks to over {self.unpacked_bytes // 2**20:,} MiB. {self.remedy}"
             )
 
 

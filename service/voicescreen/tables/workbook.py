@@ -20,7 +20,8 @@ from voicescreen.tables.table import (
     text_frame,
 )
 
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>/]*>')
+_CELL_ROW = re.compile(rb'<c r="[A-Z]+(\d{1,9})"')
+_FAR_COLUMN = re.compile(rb'<c r="([A-Z]{2,9})\d+"[^>/]*>')
 _BYTES_PER_CELL = 32
 
 
@@ -28,9 +29,9 @@ def read_workbook(file: BinaryIO, wanted: Collection[str], limits: Limits) -> Ta
     _check_size(file, limits)
     file.seek(0)
     book = CalamineWorkbook.from_filelike(file)
+    sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
     heads, merits = {}, {}
-    for name in book.sheet_names:
-        sheet = book.get_sheet_by_name(name)
+    for name, sheet in sheets.items():
         heads[name] = _as_text(sheet.to_python(skip_empty_area=False, nrows=HEADER_SEARCH_ROWS))
         merits[name] = find_header(heads[name], wanted)
     if not any(filled for _, filled, _ in merits.values()):
@@ -46,7 +47,9 @@ def read_workbook(file: BinaryIO, wanted: Collection[str], limits: Limits) -> Ta
         )
     header = [cell.strip() for cell in heads[best][place]]
     check_width(len(header))
-    rows = book.get_sheet_by_name(best).to_python(skip_empty_area=False)
+    last_row, _ = sheets[best].end or (0, 0)
+    limits.check_rows(last_row - place)
+    rows = sheets[best].to_python(skip_empty_area=False)
     step = chunk_rows(len(header))
     starts = range(place + 1, len(rows), step)
     frames = (text_frame(_as_text(rows[start : start + step]), len(header)) for start in starts)
@@ -57,15 +60,14 @@ def _check_size(file: BinaryIO, limits: Limits) -> None:
     """A small file can unpack hugely, and one far cell makes the reader fill all before it."""
     with zipfile.ZipFile(file) as archive:
         limits.check_unpacked(sum(member.file_size for member in archive.infolist()))
-        for member in archive.namelist():
-            if "worksheets/" not in member:
-                continue
-            columns, last_row = {b""}, 0
-            for cell in _FILLED_CELL.finditer(archive.read(member)):
-                columns.add(cell[1])
-                last_row = max(last_row, int(cell[2]))
-            width = max(map(_column_number, columns))
-            limits.check_unpacked(width * last_row * _BYTES_PER_CELL)
+        sheets = (archive.read(name) for name in archive.namelist() if "worksheets/" in name)
+        limits.check_unpacked(sum(map(_cells_spanned, sheets)) * _BYTES_PER_CELL)
+
+
+def _cells_spanned(sheet: bytes) -> int:
+    last = _CELL_ROW.match(sheet, max(sheet.rfind(b"<c ", 0, sheet.rfind(b"</c>")), 0))
+    width = max(map(_column_number, {b"Z", *_FAR_COLUMN.findall(sheet)}))
+    return width * int(last[1]) if last else 0
 
 
 def _column_number(letters: bytes) -> int:

@@ -50,7 +50,7 @@ def csv_writer(file: BinaryIO, separator: str = ",") -> Append:
         defused = frame.with_columns(pl.col(pl.String).str.replace_all(_FORMULA_START, "$1'$2"))
         is_first = file.tell() == 0
         if is_first:
-            defused.columns = pl.Series(frame.columns).str.replace_all(_FORMULA_START, "$1'$2")
+            defused.columns = [*pl.Series(frame.columns).str.replace_all(_FORMULA_START, "$1'$2")]
         defused.write_csv(file, include_header=is_first, separator=separator)
 
     return append

@@ -16,6 +16,7 @@ STABLE_SHARE = 0.75
 class MeasureFindings:
     name: str
     column: int
+    is_used: bool
     shap: float
     permutation: float
     share_in_top: float
@@ -58,6 +59,7 @@ def audit_explanations(training: Training) -> ExplanationAudit:
             MeasureFindings(
                 name=cohort.features[columns[i]],
                 column=columns[i],
+                is_used=columns[i] in training.fitted.columns,
                 shap=shap[i],
                 permutation=permutation[i],
                 share_in_top=in_top[i],

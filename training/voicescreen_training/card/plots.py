@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import roc_curve
 
-from voicescreen_training.card.explanations import ExplanationAudit
+from voicescreen_training.card.explanations import ExplanationAudit, MeasureFindings
 from voicescreen_training.card.thousand import Thousand
 from voicescreen_training.evaluation import Evaluation
 from voicescreen_training.figures import BLUE, GREY, INK, ORANGE, PALE, TEAL, calm_style, to_png
@@ -78,7 +78,7 @@ def thousand(people: Thousand) -> bytes:
 
 @calm_style()
 def beeswarm(training: Training, audit: ExplanationAudit) -> bytes:
-    shown = audit.measures[:_MOST_MEASURES]
+    shown = _strongest_used(audit)
     columns = [each.column for each in shown]
     # One repeat holds every recording once, explained by a model that never heard its speaker.
     folds = training.evaluation.folds[: training.recipe.folds]
@@ -86,7 +86,7 @@ def beeswarm(training: Training, audit: ExplanationAudit) -> bytes:
     step = -(-len(rows) // _MOST_DOTS)
     explanation = shap.Explanation(
         np.vstack([fold.contributions[:, columns] for fold in folds])[::step],
-        data=training.cohort.values[np.ix_(rows, columns)][::step],
+        data=training.cohort.values[rows][:, columns][::step],
         feature_names=[_short(each.name) for each in shown],
     )
     figure = Figure(figsize=(8.4, 1.6 + 0.3 * len(shown)))
@@ -103,7 +103,7 @@ def beeswarm(training: Training, audit: ExplanationAudit) -> bytes:
 
 @calm_style()
 def importance(audit: ExplanationAudit) -> bytes:
-    shown = audit.measures[:_MOST_MEASURES][::-1]
+    shown = _strongest_used(audit)[::-1]
     figure = Figure(figsize=(8.4, 1.3 + 0.26 * len(shown)))
     panels = figure.subplots(1, 3, sharey=True)
     colours = [ORANGE if each.survives else BLUE for each in shown]
@@ -121,6 +121,10 @@ def importance(audit: ExplanationAudit) -> bytes:
     panels[2].set_xlim(0, 1)
     panels[2].axvline(audit.stable_share, color=GREY, linestyle=":")
     return to_png(figure)
+
+
+def _strongest_used(audit: ExplanationAudit) -> list[MeasureFindings]:
+    return [each for each in audit.measures if each.is_used][:_MOST_MEASURES]
 
 
 def _short(name: str) -> str:

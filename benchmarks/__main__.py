@@ -1,0 +1,168 @@
+"""Every interface beside its baseline, in one run. Needs Linux, wrk and the Oxford table.
+
+Usage: python -m benchmarks [single batch command python audio fit startup]
+"""
+
+import importlib
+import os
+import statistics
+import sys
+import tempfile
+import time
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+import voicescreen
+from benchmarks.audio_baseline import classic_measures
+from benchmarks.fit_baseline import plain_nested_search
+from benchmarks.harness import median_seconds, report, resident_mb, run_measured, stock_service, wrk
+from tests.audio.synthetic import encode, vowel
+from tests.servers import serving
+from tests.synthetic import cohort, oxford_like
+from voicescreen_training.cohort import Columns, read_cohort
+from voicescreen_training.datasets import oxford_table
+from voicescreen_training.fit import train
+from voicescreen_training.procedure import Recipe
+
+LOOP = "loop over shap and lime"
+
+
+@cache
+def library_loop_rate():
+    os.environ["STOCK_TABLE"] = str(oxford_table())
+    stock = importlib.import_module("benchmarks.stock")
+    rows = oxford_like(100, seed=3).select(stock.FEATURES).to_numpy()
+    return len(rows) / median_seconds(lambda: [stock.explain(row[None]) for row in rows], 3)
+
+
+def single(_):
+    with serving() as ours, stock_service() as stock:
+        routes = {
+            "ours": f"{ours.url}/v1/screen",
+            "stock, explained": f"{stock.url}/screen",
+            "stock, bare risk": f"{stock.url}/risk",
+            "FastAPI, validating only": f"{stock.url}/validate",
+        }
+        for connections in (32, 1):
+            # In turns, so that a drift in the machine's speed falls on all alike.
+            rounds = [[wrk(url, 4, connections) for url in routes.values()] for _ in range(3)]
+            rates = dict(zip(routes, np.median(rounds, axis=0), strict=True))
+            for name in list(routes)[1:]:
+                what = f"Single, {connections} connection{'s' * (connections > 1)}"
+                report(what, rates["ours"], name, rates[name], "req/s")
+
+
+def batch(_):
+    with serving() as server:
+        url = f"{server.url}/v1/screen"
+        singles = {
+            "singles, 1 connection": wrk(url, 4, 1),
+            "singles, 32 connections": wrk(url, 4, 32),
+        }
+        for rows, kind, accept in (
+            (100, "csv", "application/json"),
+            (10_000, "csv", "application/json"),
+            (10_000, "json", "application/json"),
+            (10_000, "csv", "text/csv"),
+        ):
+            body = getattr(oxford_like(rows, seed=rows).drop("speaker"), f"write_{kind}")().encode()
+
+            def post(body=body, accept=accept):
+                headers = {"Accept": accept}
+                server.client.post(f"{url}/batch", content=body, headers=headers).raise_for_status()
+
+            post()
+            what = f"Batch of {rows:,}, {kind.upper()} to {accept.partition('/')[2].upper()}"
+            rate = rows / median_seconds(post, 9)
+            for name, baseline in singles.items():
+                report(what, rate, name, baseline, "rows/s")
+
+
+def command(folder):
+    for rows, suffix in (
+        (1000, "csv"),
+        (100_000, "csv"),
+        (1_000_000, "csv"),
+        (1_000_000, "parquet"),
+    ):
+        source, out = folder / f"in.{suffix}", folder / f"out.{suffix}"
+        getattr(oxford_like(rows, seed=rows, per_speaker=6), f"write_{suffix}")(source)
+        runs = []
+        for _ in range(3):
+            out.unlink(missing_ok=True)
+            runs.append(
+                run_measured(sys.executable, "-m", "voicescreen", "screen", source, "-o", out)
+            )
+        seconds, peak = statistics.median(t for t, _ in runs), max(mb for _, mb in runs)
+        what = f"Command, {rows:,} rows of {suffix} ({seconds:.2f} s, {peak:.0f} MB)"
+        report(what, rows / seconds, LOOP, library_loop_rate(), "rows/s")
+
+
+def python(_):
+    model, rows = voicescreen.load(), oxford_like(2000, seed=5).to_dicts()
+    rate = len(rows) / median_seconds(lambda: [model.screen(row) for row in rows])
+    report("`screen`", rate, LOOP, library_loop_rate(), "rows/s")
+    for count in (100, 200_000):
+        frame = oxford_like(count, seed=count)
+        rate = count / median_seconds(lambda frame=frame: model.screen_table(frame))
+        report(f"`screen_table`, {count:,} rows", rate, LOOP, library_loop_rate(), "rows/s")
+
+
+def audio(folder):
+    path = folder / "vowel.wav"
+    with serving() as server:
+        for seconds, rate in ((3, 16_000), (10, 44_100)):
+            path.write_bytes(encode(vowel(seconds=seconds, rate=rate, seed=seconds), rate))
+
+            def post():
+                files = {"file": path.read_bytes()}
+                server.client.post("/v1/screen/audio", files=files).raise_for_status()
+
+            post()
+            what, ours = (
+                f"Audio over HTTP, {seconds} s at {rate / 1000:g} kHz",
+                median_seconds(post),
+            )
+            for name, cpps in (("parselmouth script", True), ("the same without CPPS", False)):
+                plain = median_seconds(lambda cpps=cpps: classic_measures(path, cpps=cpps), 3)
+                report(what, 1 / ours, name, 1 / plain, "files/s")
+
+
+def fit(folder):
+    large = cohort(1000, 1000)
+    noise = np.random.default_rng(0).normal(size=(len(large), 36))
+    large.hstack(pl.DataFrame(noise)).write_csv(folder / "large.csv")
+    for name, table, columns in (
+        ("Oxford", oxford_table(), Columns("name", "status")),
+        ("6,000 rows × 40", folder / "large.csv", Columns("who", "ill")),
+    ):
+        read = read_cohort(table, columns)
+        ours = median_seconds(lambda read=read: train(read, Recipe()), 1)
+        plain = median_seconds(lambda read=read: plain_nested_search(read, Recipe()), 1)
+        report(f"Fit, {name}", ours, "nested GridSearchCV", plain, "s")
+
+
+def startup(_):
+    def once(service):
+        start = time.perf_counter()
+        with service() as server:
+            return time.perf_counter() - start, resident_mb(server.process.pid)
+
+    ours, stock = np.median([[once(serving), once(stock_service)] for _ in range(5)], axis=0)
+    report("Start-up", ours[0], "stock", stock[0], "s")
+    report("Idle memory", ours[1], "stock", stock[1], "MB")
+
+
+BENCHMARKS = {f.__name__: f for f in (single, batch, command, python, audio, fit, startup)}
+
+if __name__ == "__main__":
+    chosen = sys.argv[1:] or list(BENCHMARKS)
+    if not set(chosen) <= set(BENCHMARKS):
+        sys.exit(__doc__)
+    print("| Interface | voicescreen | Baseline | Its figure | Ratio |\n|---|---|---|---|---|")
+    for name in chosen:
+        with tempfile.TemporaryDirectory() as scratch:
+            BENCHMARKS[name](Path(scratch))

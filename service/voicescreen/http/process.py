@@ -1,0 +1,35 @@
+"""The inside of a worker process. It imports nothing of the web stack, to start quickly."""
+
+import os
+import signal
+import sys
+from collections.abc import Callable
+from functools import cache
+from typing import TypeVar, TypeVarTuple
+
+Result = TypeVar("Result")
+Arguments = TypeVarTuple("Arguments")
+
+_NICENESS = 10
+
+
+def run_job(
+    memory: int, job: Callable[[*Arguments], Result], arguments: tuple[*Arguments]
+) -> Result:
+    _settle_in(memory)
+    return job(*arguments)
+
+
+@cache
+def _settle_in(memory_mib: int) -> None:
+    # A signal to the whole group must not cut a job short; a worker ends when its server does.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    if sys.platform == "linux":
+        import resource
+
+        os.nice(_NICENESS)  # single requests come first
+        cap = memory_mib * 2**20
+        inherited = resource.getrlimit(resource.RLIMIT_DATA)[0]
+        if inherited == resource.RLIM_INFINITY or inherited > cap:
+            resource.setrlimit(resource.RLIMIT_DATA, (cap, cap))

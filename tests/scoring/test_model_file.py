@@ -1,0 +1,82 @@
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import voicescreen
+from tests.servers import free_port, run
+from voicescreen.shelf import shipped_folders
+
+FORMAT_1 = Path(__file__).parent / "format-1"
+
+
+def edited(change):
+    def damage(path):
+        content = json.loads(path.read_text())
+        change(content)
+        path.write_text(json.dumps(content))
+
+    return damage
+
+
+DAMAGE = {
+    "Cannot read": Path.unlink,
+    "not JSON": lambda path: path.write_bytes(path.read_bytes()[:500]),
+    "no format_version": lambda path: path.write_text("[]"),
+    "Upgrade voicescreen": edited(lambda content: content.update(format_version=2, novel=1)),
+    "features.0.std": edited(lambda content: content["features"][0].update(std=0)),
+    "one coefficient for each": edited(lambda content: content["features"].pop()),
+    "does not match its version": edited(lambda content: content.update(threshold=0.1)),
+}
+
+
+@pytest.mark.parametrize("cause", DAMAGE)
+def test_a_bad_model_file_stops_start_up_with_its_cause(tmp_path, cause):
+    folder = shutil.copytree(shipped_folders()["oxford"], tmp_path / "mine")
+    DAMAGE[cause](folder / "model.json")
+    with pytest.raises(voicescreen.ModelError, match=cause):
+        voicescreen.load(folder)
+    result = run("voicescreen", "serve", "--models", tmp_path, "--port", free_port())
+    assert result.returncode == 1
+    assert cause in result.stderr
+    assert str(folder / "model.json") in result.stderr
+
+
+def test_an_unknown_name_lists_the_shipped_models():
+    with pytest.raises(voicescreen.ModelError, match="oxford, oxford-pitch, vowel"):
+        voicescreen.load("oxfrod")
+
+
+def test_a_format_1_file_opens_whole_and_gives_the_answer_it_always_gave():
+    model = voicescreen.load(FORMAT_1)
+    stored = json.loads((FORMAT_1 / "model.json").read_text())
+    assert (stored.pop("format_version"), stored.pop("version")) == (1, model.version)
+    assert model.spec.model_dump(mode="json", exclude_unset=True) == stored
+    expected = json.loads((FORMAT_1 / "answer.json").read_text())
+    answer = model.screen(model.spec.examples["patient-like"])
+    assert (answer.risk, *answer.risk_interval, answer.lime.r2) == pytest.approx(
+        (expected["risk"], *expected["risk_interval"], expected["lime"]["r2"]), abs=1e-6
+    )
+
+
+def test_the_service_starts_and_answers_without_the_heavy_libraries():
+    script = (
+        "import sys, voicescreen, voicescreen.cli, voicescreen.http.app as http;"
+        "http.create_app(); model = voicescreen.load();"
+        "model.screen(model.spec.examples['patient-like']); print(*sys.modules)"
+    )
+    loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+    assert "fastapi" in loaded
+    assert not loaded & {
+        "sklearn",
+        "shap",
+        "lime",
+        "scipy",
+        "polars",
+        "pandas",
+        "av",
+        "parselmouth",
+    }

@@ -1,0 +1,106 @@
+"""From audio files to explained calls, and to a clinic's own audio model."""
+
+import json
+import subprocess
+import sys
+
+import numpy as np
+import polars as pl
+import pytest
+
+import voicescreen
+from tests.audio.synthetic import encode, vowel
+from tests.servers import run, serving
+from tests.synthetic import cohort
+from voicescreen.catalogue import EXTRACTOR, VOWEL
+from voicescreen.results import AudioStudy
+
+SILENCE = encode(np.zeros(32_000))
+
+
+@pytest.fixture(scope="module")
+def takes(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("takes")
+    (folder / "take1.m4a").write_bytes(encode(vowel(seed=1), kind="m4a"))
+    (folder / "take2.wav").write_bytes(encode(vowel(seed=2, tremor=30), kind="webm"))
+    (folder / "quiet.wav").write_bytes(SILENCE)
+    return folder
+
+
+def upload(client, folder, *names, route="/v1/screen/audio"):
+    return client.post(route, files=[("file", (n, (folder / n).read_bytes())) for n in names])
+
+
+def test_http_and_the_command_give_measures_and_explained_calls(client, takes):
+    names = ("take1.m4a", "quiet.wav", "take2.wav")
+    response = upload(client, takes, *names)
+    study = AudioStudy.model_validate(response.json())
+    assert [each.id for each in study.recordings] == ["take1.m4a", "take2.wav"]
+    assert [(each.id, each.row) for each in study.errors] == [("quiet.wav", 2)]
+    assert [(each.recordings, each.rejected) for each in study.speakers] == [(2, 1)]
+    for each in study.recordings:
+        assert list(each.measures) == [measure.name for measure in VOWEL]
+        assert voicescreen.load("vowel").screen(each.measures).shap == each.shap
+        assert "weak screen" in each.summary
+        assert "weak screen" in each.model.notice
+    result = run("voicescreen", "screen", *names, "--json", cwd=takes)
+    assert (result.returncode, json.loads(result.stdout)) == (3, response.json())
+    assert "█" in run("voicescreen", "screen", *names, cwd=takes).stdout
+
+
+def test_no_usable_recording_is_a_refusal_with_advice(client, takes):
+    response = upload(client, takes, "quiet.wav")
+    assert response.status_code == 422
+    assert response.json()["detail"][0]["msg"].startswith("quiet.wav: ")
+    assert "again" in response.json()["detail"][0]["msg"]
+
+
+def test_audio_never_reaches_an_oxford_model(client, takes):
+    response = upload(client, takes, "take1.m4a", route="/v1/models/oxford/screen/audio")
+    assert (response.status_code, "not fitted on" in response.text) == (422, True)
+    result = run("voicescreen", "screen", "take1.m4a", "--model", "oxford", cwd=takes)
+    assert (result.returncode, "not fitted on" in result.stderr) == (1, True)
+
+
+def test_measure_takes_folders_and_manifests_and_loses_only_bad_files(takes, tmp_path):
+    manifest = takes / "list.csv"
+    manifest.write_text("Path;Speaker;status\ntake1.m4a;007;1\ngone.wav;008;0\ntake2.wav;007;1\n")
+    out = tmp_path / "measures.csv"
+    result = run("voicescreen", "measure", manifest, "-o", out)
+    assert (result.returncode, "gone.wav" in result.stderr) == (3, True)
+    table = pl.read_csv(out, infer_schema=False)
+    assert table.columns[:4] == ["path", "Speaker", "status", "extractor"]
+    assert table["Speaker", "extractor"].rows() == [("007", EXTRACTOR)] * 2
+    from_folder = pl.read_csv(
+        run("voicescreen", "measure", takes).stdout.encode(), infer_schema=False
+    )
+    assert from_folder["hnr_db"].equals(table["hnr_db"])
+    study = json.loads(run("voicescreen", "screen", out, "--model", "vowel", "--json").stdout)
+    assert [each["speaker"] for each in study["speakers"]] == ["007"]
+    assert "also an input" in run("voicescreen", "measure", manifest, "-o", manifest).stderr
+
+
+def test_a_clinics_audio_model_takes_the_place_of_ours_unless_its_extractor_differs(
+    takes, tmp_path
+):
+    table = cohort().select("who", "ill", pitch_tremor_db="alpha", extractor=pl.lit(EXTRACTOR))
+    table.write_csv(tmp_path / "own.csv")
+    options = "--speaker who --label ill --repeats 1 --jobs 1 --out own".split()
+    assert run("voicescreen-train", "fit", "own.csv", *options, cwd=tmp_path).returncode == 0
+    with serving("--models", tmp_path, "--audio-model", "own") as server:
+        assert (
+            upload(server.client, takes, "take1.m4a").json()["speakers"][0]["model"]["name"]
+            == "own"
+        )
+
+    older = voicescreen.load(tmp_path / "own").spec.model_copy(update={"extractor": "older/0"})
+    (tmp_path / "own/model.json").write_text(older.to_json())
+    result = run("voicescreen", "screen", takes / "take1.m4a", "--model", tmp_path / "own")
+    assert (result.returncode, "takes measures from older/0" in result.stderr) == (1, True)
+
+
+def test_without_the_extra_the_message_says_how_to_install_it(takes):
+    script = "import sys; sys.modules['av'] = None; from voicescreen.cli import app; app()"
+    command = [sys.executable, "-c", script, "screen", takes / "take1.m4a"]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert (result.returncode, ".[audio]" in result.stderr) == (1, True)

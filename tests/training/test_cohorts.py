@@ -1,0 +1,178 @@
+"""A clinic's own table: what is left out, what stops the fit, and what comes of it."""
+
+import re
+
+import joblib
+import numpy as np
+import polars as pl
+import pytest
+
+import voicescreen
+from tests.servers import run, serving
+from tests.synthetic import cohort
+from voicescreen import InputError
+from voicescreen.http.card import render_card
+from voicescreen_training.card import build_card
+from voicescreen_training.cohort import Columns, read_cohort
+from voicescreen_training.fit import train, write_folder
+from voicescreen_training.procedure import Recipe
+
+TABLE = cohort()
+ROW = pl.int_range(pl.len())
+PERSON = ROW // 3
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(frame, **roles):
+        frame.write_csv(tmp_path / "cohort.csv")
+        return read_cohort(tmp_path / "cohort.csv", Columns("who", "ill", **roles))
+
+    return read
+
+
+def fit(read_in, allowed=(), **recipe):
+    return train(read_in, Recipe(repeats=1, **recipe), allowed=allowed, jobs=1)
+
+
+def test_ids_counters_and_text_are_left_out_with_reasons(read):
+    found = read(
+        TABLE.with_columns(
+            serial=ROW + 100,
+            n=ROW % 3 + 1,
+            code=PERSON * 37 % 101,
+            RecordingID=ROW * 7919 % 1009,
+            comment=pl.lit("fine"),
+            fixed=1.5,
+            Age=PERSON + 0.5,
+            pulses=ROW * 31 % 17 * 3 + 200,
+        ),
+        exclude=["DELTA"],
+    )
+    assert found.features == ["alpha", "beta", "gamma", "pulses"]
+    assert {name: reason.split()[1] for name, reason in found.left_out.items()} == {
+        "serial": "numbers",
+        "n": "counts",
+        "code": "identifies",
+        "RecordingID": "name",
+        "comment": "holds",
+        "fixed": "has",
+        "Age": "is",
+        "delta": "was",
+    }
+
+
+@pytest.mark.parametrize(
+    ("names", "positive"), [(["HC", "PD"], None), (["false", "TRUE"], None), (["2", "1"], "1")]
+)
+def test_labels_in_words_mean_the_same(read, names, positive):
+    worded = TABLE.with_columns(pl.col("ill").replace_strict([0, 1], names))
+    assert read(worded, positive=positive).target.tolist() == TABLE["ill"].to_list()
+
+
+def change(column, row, value):
+    return TABLE.with_columns(
+        pl.when(row == ROW).then(pl.lit(value)).otherwise(column).alias(column)
+    )
+
+
+STOPS = {
+    "--exclude 'updrs'": (TABLE.with_columns(updrs=pl.col("ill") * 20 + pl.col("gamma")), {}),
+    "'person000' has recordings with both labels": (change("ill", 1, 0), {}),
+    "row 7 is empty": (change("beta", 5, None), {}),
+    "row 7 is '?'": (change("beta", 5, "?"), {}),
+    "who has a missing": (change("who", 5, None), {}),
+    "11, where 12 are needed": (cohort(patients=11), {}),
+    "too few healthy speakers": (cohort(healthy=3), {}),
+    "needs a yes/no label": (change("ill", 0, 2), {}),
+    "with --positive": (TABLE.with_columns(pl.col("ill") + 1), {}),
+    "both kinds of speaker": (TABLE.with_columns(ill=1), {}),
+    "name recordings, not speakers": (TABLE.with_columns(pl.format("{}_{}", "who", ROW % 3)), {}),
+    "cannot be a feature": (TABLE.with_columns(take=ROW % 3), {"features": ["take"]}),
+    "no column 'epsilon'": (TABLE, {"exclude": ["epsilon"]}),
+    "could not tell them apart": (TABLE.with_columns(ALPHA=pl.col("beta") ** 2), {}),
+    "another site too": (TABLE.with_columns(site=ROW % 2), {"site": "site"}),
+    "only one kind of speaker": (TABLE.with_columns(site="ill"), {"site": "site"}),
+    "mixes measures": (TABLE.with_columns(extractor=ROW % 2), {}),
+}
+
+
+@pytest.mark.parametrize("message", STOPS)
+def test_a_table_that_would_mislead_stops_the_fit(read, message):
+    frame, roles = STOPS[message]
+    with pytest.raises(InputError, match=re.escape(message)):
+        fit(read(frame, **roles))
+
+
+def test_the_smallest_cohort_that_is_let_in_can_be_fitted(read):
+    training = fit(read(cohort(patients=12, healthy=4, takes=1, effect=0.5)))
+    assert training.spec.evidence.healthy == 4
+
+
+def test_holding_out_sites_exposes_a_measure_that_reflects_equipment(read):
+    site = PERSON % 2
+    frame = cohort(30, 30, effect=0.6).with_columns(
+        clinic=site, hum=pl.col("delta") + (2 * site - 1) * pl.col("ill") * 3, age=PERSON * -1.0
+    )
+    training = fit(read(frame, site="clinic", exclude=["delta"]))
+    evidence = training.spec.evidence
+    assert "hum" in training.left_out["its direction reverses between sites"]
+    assert [each.site for each in evidence.held_out_sites] == ["0", "1"]
+    assert all(
+        "hum" in each.features and each.speaker.auc.value < 0.4 for each in evidence.held_out_sites
+    )
+    assert "weak screen" in training.spec.caveat
+    age = next(each for each in evidence.covariates if each.name == "age")
+    assert age.auc_alone.value == 1
+    assert age.adjusted.pairs < 30 * 30 / 20
+    assert [(each.patients, each.healthy) for each in age.subgroups] == [(0, 30), (30, 0)]
+
+
+def test_a_known_name_in_another_unit_is_not_held_to_the_catalogue(read, tmp_path):
+    name = "<b>x</b>|$\\a$[y](z)"
+    training = fit(read(TABLE.rename({"alpha": "Jitter(%)", "beta": name})), keep=2)
+    write_folder(training, build_card(training, "odd"), tmp_path / "odd")
+    assert voicescreen.load(tmp_path / "odd").screen({"jitter": 11.0, name: 10.0}).warnings == []
+    page = render_card("odd", tmp_path / "odd")
+    assert "<td>&lt;b&gt;x&lt;/b&gt;|$\\a$[y](z)</td>" in page
+
+
+def test_the_same_data_and_seed_give_the_same_file_which_holds_no_speaker(clinic_folder, tmp_path):
+    table = clinic_folder.parent / "cohort.csv"
+    options = "--speaker who --label ill --repeats 1 --jobs 2".split()
+    result = run("voicescreen-train", "fit", table, *options, "--out", tmp_path / "again")
+    assert "Left out, because it is a covariate, reported apart: age, sex" in result.stdout
+    text = (clinic_folder / "model.json").read_text()
+    assert (tmp_path / "again/model.json").read_text() == text
+    assert "person0" not in text + (clinic_folder / "card.md").read_text()
+
+
+def test_an_own_model_is_served_with_a_typed_route_both_explanations_and_its_card(clinic_folder):
+    model = voicescreen.load(clinic_folder)
+    values = TABLE.select(model.features).to_numpy() * 1.1
+    with serving("--models", clinic_folder) as server:
+        document = server.client.get("/openapi.json").json()
+        assert document["components"]["schemas"]["Measures-clinic"]["required"] == model.features
+        row = dict(zip(model.features, values[0], strict=True))
+        answer = server.client.post("/v1/models/clinic/screen", json=row).json()
+        assert len(answer["shap"]["contributions"]) == len(answer["lime"]["weights"]) == 4
+        assert "sex f" in server.client.get("/v1/models/clinic/card").text
+    fitted = joblib.load(clinic_folder / "pipeline.joblib").predict_proba(values)
+    assert answer["risk"] == pytest.approx(fitted[0, 1], abs=1e-9)
+    np.testing.assert_allclose(model.to_sklearn().predict_proba(values), fitted, rtol=0, atol=1e-9)
+
+
+def test_the_sakar_file_trains_as_it_is_and_is_served(cohorts, tmp_path):
+    table = cohorts / "sakar2018/pd_speech_features.csv"
+    options = "--speaker id --label class --repeats 1".split()
+    assert (
+        run("voicescreen-train", "fit", table, *options, "--out", tmp_path / "sakar").returncode
+        == 0
+    )
+    evidence = voicescreen.load(tmp_path / "sakar").spec.evidence
+    assert evidence.speaker.auc.value >= 0.84
+    assert evidence.recording.sensitivity.value >= 0.90
+    with serving("--models", tmp_path) as server:
+        route = "/v1/models/sakar/screen/batch?speaker=id&explain=none"
+        study = server.client.post(route, content=table.read_bytes()).json()
+    assert (len(study["recordings"]), len(study["speakers"])) == (756, 252)

@@ -1,0 +1,44 @@
+"""The committed models are what the documented command makes of the public cohorts."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import voicescreen
+
+MODELS = Path(__file__).parents[2] / "models"
+
+
+def leaves(part, path=""):
+    if not isinstance(part, dict | list):
+        return {path: part}
+    items = part.items() if isinstance(part, dict) else enumerate(part)
+    return {k: v for key, item in items for k, v in leaves(item, f"{path}/{key}").items()}
+
+
+def content(folder):
+    stored = json.loads((folder / "model.json").read_text())
+    # These follow the installed libraries, and the last bits of audio measures.
+    del stored["version"], stored["provenance"]["libraries"], stored["provenance"]["data_sha256"]
+    return leaves(stored)
+
+
+@pytest.mark.parametrize("name", ["oxford", "oxford-pitch", "vowel"])
+def test_a_shipped_model_matches_a_refit(cohorts, tmp_path, name):
+    subprocess.run([sys.executable, MODELS / "rebuild.py", name, "--out", tmp_path], check=True)
+    assert content(tmp_path / name) == pytest.approx(content(MODELS / name), rel=1e-3, abs=1e-4)
+    cards = [(root / name / "card.md").read_text("utf-8") for root in (tmp_path, MODELS)]
+    assert cards[0].partition("## Provenance")[0] == cards[1].partition("## Provenance")[0]
+
+
+def test_oxford_keeps_its_promise_and_is_calibrated(model):
+    evidence = model.spec.evidence
+    assert (len(model.features), evidence.folds * evidence.repeats) == (16, 40)
+    assert evidence.recording.sensitivity.value >= 0.90
+    assert evidence.recording.brier.value <= 0.15
+    assert evidence.recording.mean_risk.value == pytest.approx(evidence.prevalence, abs=0.02)
+    assert evidence.speaker.auc.value >= 0.82
+    assert voicescreen.load("oxford-pitch").features == ["spread1", "PPE"]
