@@ -162,7 +162,7 @@ def _table_findings(structure: Structure, table: Table) -> Iterator[str]:
             if each.kept
             else "It was left out; if it is a real measurement, keep it with --allow."
         )
-        yield f"{each.column} is nearly a copy of the label ({measure} {each.strength:z.2f}). {fate}"
+        yield f"{each.column} is nearly a copy of the label ({measure} {each.strength:.2f}). {fate}"
 
 
 def _best(models: Sequence[PredictorComparison], design: Design) -> tuple[str, float]:
