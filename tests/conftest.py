@@ -58,3 +58,15 @@ def clinic_folder(tmp_path_factory):
     result = run("voicescreen-train", "fit", "cohort.csv", *options, cwd=root)
     assert result.returncode == 0, result.stderr
     return root / "clinic"
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="Fail any test that would be skipped.")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--no-skips"):
+        report.outcome, report.longrepr = "failed", f"Skipped: {report.longrepr}"
+    return report

@@ -6,10 +6,9 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-import typer
 from typer.testing import CliRunner
 
-from voicescreen_training.audit.command import audit
+from voicescreen_training.cli import app
 
 FEATURES = [f"m{letter}" for letter in "abcdef"]
 
@@ -43,9 +42,7 @@ class Run:
 
 
 def run_command(table, out, *options):
-    app = typer.Typer()
-    app.command()(audit)
-    arguments = [str(table), "--out", str(out), *options]
+    arguments = ["audit", str(table), "--out", str(out), *options]
     result = CliRunner().invoke(app, arguments, catch_exceptions=False)
     return Run(result.exit_code, result.output, out)
 

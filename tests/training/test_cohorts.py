@@ -44,7 +44,7 @@ def test_ids_counters_and_text_are_left_out_with_reasons(read):
             RecordingID=ROW * 7919 % 1009,
             comment=pl.lit("fine"),
             fixed=1.5,
-            Age=PERSON + 0.5,
+            AgeInYears=PERSON + 0.5,
             pulses=ROW * 31 % 17 * 3 + 200,
         ),
         exclude=["DELTA"],
@@ -57,7 +57,7 @@ def test_ids_counters_and_text_are_left_out_with_reasons(read):
         "RecordingID": "name",
         "comment": "holds",
         "fixed": "has",
-        "Age": "is",
+        "AgeInYears": "is",
         "delta": "was",
     }
 
@@ -82,6 +82,11 @@ STOPS = {
     "row 7 is empty": (change("beta", 5, None), {}),
     "row 7 is '?'": (change("beta", 5, "?"), {}),
     "who has a missing": (change("who", 5, None), {}),
+    "may be one speaker": (change("who", 5, "Person001"), {}),
+    "Row 110 holds the totals": (
+        pl.concat([TABLE, TABLE.select(pl.lit("All").alias("who"), pl.exclude("who").sum())]),
+        {},
+    ),
     "11, where 12 are needed": (cohort(patients=11), {}),
     "too few healthy speakers": (cohort(healthy=3), {}),
     "needs a yes/no label": (change("ill", 0, 2), {}),

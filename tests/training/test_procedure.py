@@ -7,7 +7,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
-from threadpoolctl import threadpool_limits
 
 from tests.synthetic import cohort
 from voicescreen_training.cohort import Columns, read_cohort
@@ -94,9 +93,6 @@ def test_with_labels_shuffled_between_oxford_speakers_auc_is_at_chance(cohorts):
     shuffled = [
         replace(oxford, target=random.permutation(labels)[oxford.speakers]) for _ in range(12)
     ]
-    with threadpool_limits(1):
-        aucs = [
-            evaluate(each, Recipe(repeats=1), 1).evidence.speaker.auc.value for each in shuffled
-        ]
+    aucs = [evaluate(each, Recipe(repeats=1), 1).evidence.speaker.auc.value for each in shuffled]
     # With 8 healthy speakers one shuffle's AUC has an sd of 0.17; this is three standard errors.
     assert np.mean(aucs) == pytest.approx(0.5, abs=0.15)

@@ -10,6 +10,7 @@ from voicescreen.errors import InputError
 from voicescreen.shelf import name_of
 from voicescreen.terminal import reporting_errors, tell
 from voicescreen_training import options
+from voicescreen_training.audit.command import audit
 
 app = typer.Typer(
     help="Fit screening models, and audit tables for leakage.",
@@ -17,10 +18,6 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-
-
-@app.callback()
-def _main() -> None: ...
 
 
 @app.command()
@@ -82,3 +79,6 @@ def fit(
     write_folder(training, build_card(training, name_of(out), added), out)
     print_report(training)
     tell(f"Wrote {out}. Read its card.md, then run: voicescreen serve --models {out}")
+
+
+app.command()(audit)

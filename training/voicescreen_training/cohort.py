@@ -17,11 +17,17 @@ from voicescreen.scoring.inputs import EXTRACTOR_FIELD, shown
 from voicescreen.tables import OVERFLOW, ROW, Table, read_table
 from voicescreen.tables.cells import NumberReader, as_text, oxford_speakers
 from voicescreen.tables.table import Limits
-from voicescreen_training.columns import identifier_reason, read_target, refuse_recording_ids
+from voicescreen_training.columns import (
+    identifier_reason,
+    is_usual_covariate,
+    read_target,
+    refuse_recording_ids,
+    refuse_respelt_ids,
+    refuse_summary_row,
+)
 
 MAX_ROWS = 100_000
 _LARGEST_MEASURE = 1e100  # its square must still fit in a float
-_USUAL_COVARIATES = frozenset(["age", "sex", "gender", "site"])
 _MISSING_WORDS = ["na", "n/a", "nan", "null", "none", "?", "-", "."]
 
 
@@ -115,9 +121,11 @@ def read_cohort(table: Path, columns: Columns) -> Cohort:
     if speaker == label:
         raise InputError("--speaker and --label name one column. They must be two.")
 
+    refuse_summary_row(sheet.numbers, sheet.frame[ROW][-1])
     ids = sheet.text(speaker)
     sheet.refuse_gaps(speaker, ids.is_null().to_numpy())
     ids = oxford_speakers(ids).fill_null(ids)
+    refuse_respelt_ids(sheet.names[speaker], ids)
     speaker_ids, speakers = np.unique(ids.to_numpy().astype(str), return_inverse=True)
     sheet.refuse_gaps(label, sheet.blank(label))
     target, is_binary = read_target(
@@ -165,7 +173,7 @@ def _sort_columns(
     for place, name in enumerate(sheet.names):
         if place in taken:
             continue
-        usual = name_key(name) in _USUAL_COVARIATES and place not in chosen
+        usual = is_usual_covariate(name) and place not in chosen
         if place in excluded:
             reason = "it was excluded"
         elif place in named or (usual and not sheet.gaps(place).any()):

@@ -14,10 +14,20 @@ _ID_WORDS = frozenset(
     "id idx index row record recording rec take visit session trial repetition rep subject "
     "speaker patient participant number no nr mrn date timestamp year unnamed".split()
 )
+_COVARIATE_WORDS = frozenset(["age", "sex", "gender", "site"])
 _DISEASE = frozenset(
     "1 true yes y pd pwpd parkinson parkinsons parkinson's patient case positive disease".split()
 )
 _HEALTH = frozenset("0 -1 false no n hc healthy control normal negative".split())
+
+
+def _words(name: str) -> list[str]:
+    return [word.lower() for word in _WORD.findall(name)]
+
+
+def is_usual_covariate(name: str) -> bool:
+    """As in `age`, `Age (years)` or `patient_sex`."""
+    return not _COVARIATE_WORDS.isdisjoint(_words(name))
 
 
 def identifier_reason(name: str, numbers: Floats, speakers: Indices) -> str | None:
@@ -28,7 +38,7 @@ def identifier_reason(name: str, numbers: Floats, speakers: Indices) -> str | No
         return "it has one value"
     if (numbers != np.round(numbers)).any():
         return None
-    words = [word.lower() for word in _WORD.findall(name)]
+    words = _words(name)
     if not words or words[-1] in _ID_WORDS or words[0] in ("id", "unnamed"):
         return "its name and whole numbers mark it as an id or a counter"
     distinct, people = len(np.unique(numbers)), len(np.unique(speakers))
@@ -88,3 +98,29 @@ def refuse_recording_ids(name: str, ids: pl.Series, target: Floats) -> None:
             f"{name} seems to name recordings, not speakers: {shown(ids[0])} would be a recording "
             f"of {shown(stems[0])}. Add a column that holds the speaker alone, and name that."
         )
+
+
+def refuse_respelt_ids(name: str, ids: pl.Series) -> None:
+    """One speaker typed in two ways would be on both sides of a split."""
+    seen: dict[str, str] = {}
+    for each in ids.unique(maintain_order=True):
+        first = seen.setdefault(
+            "".join(filter(str.isprintable, each.casefold().replace(" ", ""))), each
+        )
+        if first != each:
+            raise InputError(
+                f"{name} holds {shown(first)} and {shown(each)}, which may be one speaker. "
+                "Spell them alike or, if they are two people, more differently."
+            )
+
+
+def refuse_summary_row(numbers: Floats, row: int) -> None:
+    """A spreadsheet's closing row of totals or averages is not a recording."""
+    body, last = numbers[:-1], numbers[-1]
+    measured = ~np.isnan(numbers).any(axis=0) & (np.ptp(numbers, axis=0) > 0)
+    if len(body) < 8 or measured.sum() < 2:
+        return
+    for summary, word in ((body.sum(axis=0), "totals"), (body.mean(axis=0), "averages")):
+        matches = np.abs(last - summary) < body.std(axis=0) / 1000
+        if matches[measured].sum() >= max(2, measured.sum() / 2):
+            raise InputError(f"Row {row} holds the {word} of the rows above it. Remove it.")

@@ -7,9 +7,9 @@ import anyio
 import anyio.to_process
 
 from voicescreen.errors import TooLargeError
+from voicescreen.http.errors import UnavailableError
 from voicescreen.http.jobs import COMMAND_LINE
 from voicescreen.http.process import Arguments, Result, run_job
-from voicescreen.http.errors import UnavailableError
 from voicescreen.settings import Settings
 
 

@@ -20,18 +20,23 @@ class Scorer:
         self.inputs = Inputs(spec)
         features = spec.features
         self.features = [feature.name for feature in features]
-        self._minimum, self._maximum, self._mean, self._slope, std = np.array(
+        self._minimum, self._maximum, self._mean, self._slope, self._std = np.array(
             [(f.minimum, f.maximum, f.mean, f.slope, f.std) for f in features]
         ).T.copy()
-        self._quartiles = np.array(
-            [f.quartiles + [np.inf] * (BINS - 1 - len(f.quartiles)) for f in features]
-        ).T.copy()
-        self._refit_slopes = np.array([refit.coefficients for refit in spec.refits]) / std
-        self._refit_intercepts = np.array([refit.intercept for refit in spec.refits])
+        self._quartiles = (
+            np.array([f.quartiles + [np.inf] * (BINS - 1 - len(f.quartiles)) for f in features])
+            .T[:, None, :]
+            .copy()
+        )
+        # Refits are stored to five digits, so single precision loses nothing and sorts faster.
+        self._refit_coefficients = np.array(
+            [r.coefficients for r in spec.refits], np.float32, order="F"
+        )
+        self._refit_intercepts = np.array([r.intercept for r in spec.refits], np.float32)
         self._tail = max(round((len(spec.refits) + 1) * _INTERVAL_TAIL) - 1, 0)
         self._training_log_odds = _log_odds(spec.evidence.prevalence)
         # With the background fixed, a refit pushes the same way when its slope has the same sign.
-        agrees = np.sign(self._refit_slopes) == np.sign(self._slope)
+        agrees = np.sign(self._refit_coefficients) == np.sign(self._slope)
         self.stability: list[float] = agrees.mean(axis=0).round(3).tolist()
 
     @cached_property
@@ -44,7 +49,7 @@ class Scorer:
         clipped = np.minimum(np.maximum(values, self._minimum), self._maximum)
         centred = clipped - self._mean
         contributions = centred * self._slope
-        refits = np.matvec(self._refit_slopes, centred)
+        refits = np.matvec(self._refit_coefficients, (centred / self._std).astype(np.float32))
         refits += self._refit_intercepts
         refits.sort()
 
@@ -57,7 +62,7 @@ class Scorer:
 
         bins = lime = None
         if options.with_lime:
-            bins = (values[:, None, :] > self._quartiles).sum(axis=1)
+            bins = (values > self._quartiles).sum(axis=0, dtype=np.uint8).astype(np.intp)
         if options.engine == "library" and len(values):
             from voicescreen.scoring.library import library_lime, library_shap
 

@@ -9,6 +9,7 @@ from voicescreen.results import Level, Options
 from voicescreen.scoring.arrays import Floats
 from voicescreen.scoring.screener import Screener
 from voicescreen.study.run import Part
+from voicescreen.tables.cells import no_text
 
 _NO_RECORDING = "None of this speaker's recordings could be used."
 
@@ -54,8 +55,10 @@ class FlatSink:
                 "call": pl.Series(["clear", "refer"]).gather(scores.refer.astype(np.uint32)),
                 **numbers,
                 "outside_training_range": self._clipped_features(part),
-                "error": _nothing(count),
-                "model": _nothing(count).fill_null(f"{screener.name} {screener.version}"),
+                "error": no_text(count),
+                "model": pl.Series([f"{screener.name} {screener.version}"]).new_from_index(
+                    0, count
+                ),
                 **explanations,
             }
         )
@@ -63,7 +66,7 @@ class FlatSink:
             failed = np.flatnonzero(~part.usable)
             places = pl.Series(np.cumsum(part.usable) - 1).scatter(failed, None)
             causes = [each["message"] for each in part.errors] or [_NO_RECORDING] * len(failed)
-            error = _nothing(len(places)).scatter(failed, causes)
+            error = no_text(len(places)).scatter(failed, causes)
             results = results.select(pl.all().gather(places)).with_columns(error=error)
         labels = part.labels
         if "measures" in labels.columns:
@@ -80,7 +83,3 @@ class FlatSink:
             feature = self._screener.features[place]
             names[row] = f"{names[row]} | {feature}" if names[row] else feature
         return pl.Series(names, dtype=pl.String)
-
-
-def _nothing(count: int) -> pl.Series:
-    return pl.Series(dtype=pl.String).extend_constant(None, count)

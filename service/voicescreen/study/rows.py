@@ -11,11 +11,11 @@ from voicescreen.errors import InputError, Problem
 from voicescreen.scoring.arrays import Floats
 from voicescreen.scoring.inputs import EXTRACTOR_FIELD, MAX_ID_LENGTH, Inputs, not_a_number, shown
 from voicescreen.tables import OVERFLOW, ROW, Table
-from voicescreen.tables.cells import NumberReader, as_text, oxford_speakers
+from voicescreen.tables.cells import NumberReader, as_text, no_text, oxford_speakers
 from voicescreen.tables.table import list_columns
 
 _ID_COLUMNS = ("id", "name", "recording", "recording id", "file", "file name", "path")
-_BLOCK_ROWS = 4096  # scoring's working arrays then stay in the processor's cache
+_BLOCK_ROWS = 12_000  # bounds scoring's working arrays, however narrow the table
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class _RowReader:
                 self._inputs.check_extractor(extractor)
 
     def _labels(self, chunk: pl.DataFrame) -> pl.DataFrame:
-        nobody = pl.Series(dtype=pl.String).extend_constant(None, len(chunk))
+        nobody = no_text(len(chunk))
         names = [as_text(chunk[str(place)]) for place in self._ids]
         speakers = nobody
         if self._speaker is not None:

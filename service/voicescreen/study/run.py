@@ -1,8 +1,9 @@
 """Screening a study block by block, so that memory does not grow with its rows."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 import numpy as np
 import polars as pl
@@ -15,6 +16,8 @@ from voicescreen.scoring.screener import Screener
 from voicescreen.scoring.tally import Tally
 from voicescreen.study.rows import Rows
 from voicescreen.study.speakers import SpeakerTotals
+
+Item = TypeVar("Item")
 
 _PROBLEMS_SHOWN = 4
 _SPEAKER_BLOCK_CELLS = 2**16
@@ -45,7 +48,8 @@ def screen_study(
     screener: Screener, blocks: Iterable[Rows], options: Options, sinks: Sequence[Sink]
 ) -> Tally:
     tally = Tally()
-    for part in _parts(screener, blocks, options):
+    # Reading, scoring and writing overlap: each spends its time in native code.
+    for part in _ahead(_parts(screener, _ahead(blocks), options)):
         if part.level == "recordings":
             tally.add_scores(part.scores, screener.features, rejected=len(part.errors))
         for sink in sinks:
@@ -53,6 +57,16 @@ def screen_study(
     for sink in sinks:
         sink.finish()
     return tally
+
+
+def _ahead(items: Iterable[Item]) -> Iterator[Item]:
+    """Make the next item in another thread while this one is being used."""
+    remaining = iter(items)
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(lambda: next(remaining, None))
+        while (item := coming.result()) is not None:
+            coming = thread.submit(lambda: next(remaining, None))
+            yield item
 
 
 def _parts(screener: Screener, blocks: Iterable[Rows], options: Options) -> Iterator[Part]:

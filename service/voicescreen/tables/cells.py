@@ -29,7 +29,13 @@ def as_text(column: pl.Series) -> pl.Series:
         raise InputError(f"A column holds {column.dtype} values. Give it as text or numbers.")
     if column.dtype.is_float():
         return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-    return column.cast(pl.String).str.strip_chars().replace("", None)
+    text = column.cast(pl.String).str.strip_chars()
+    empty = text == ""
+    return text.scatter(empty.arg_true(), None) if empty.any() else text
+
+
+def no_text(count: int) -> pl.Series:
+    return pl.Series(dtype=pl.String).clear(count)
 
 
 def oxford_speakers(names: pl.Series) -> pl.Series:
@@ -49,22 +55,30 @@ class NumberReader:
 
     def read(self, chunk: pl.DataFrame) -> Floats:
         """One column for each place, with NaN where a cell is not a number."""
-        columns = [
-            each if each.dtype.is_numeric() else self._parse(each) for each in chunk[self._names]
-        ]
-        numbers = pl.DataFrame(columns).cast(pl.Float64)
-        return np.asarray(numbers.to_numpy(order="c", writable=True), np.float64)
+        numbers = np.empty((len(self._names), len(chunk)))
+        texts = {}
+        for place, name in enumerate(self._names):
+            column = chunk[name]
+            if column.dtype.is_numeric():
+                numbers[place] = column.cast(pl.Float64).to_numpy()
+            else:
+                texts[place] = column if column.dtype == pl.String else as_text(column)
+        if texts:  # as one long column, since each call into polars has a fixed cost
+            parsed = self._parse(pl.concat(texts.values())).to_numpy()
+            numbers[list(texts)] = parsed.reshape(len(texts), len(chunk))
+        return numbers.T
 
-    def _parse(self, column: pl.Series) -> pl.Series:
-        text = column if column.dtype == pl.String else as_text(column)
+    def _parse(self, text: pl.Series) -> pl.Series:
         other = "." if self.decimal_comma else ","
-        if not self.decimal_comma:
-            numbers = text.cast(pl.Float64, strict=False)
-            if numbers.null_count() == text.null_count():
-                return numbers
-        text = text.str.strip_chars()
-        plain = text.str.replace_many([",", "−"], [".", "-"]).cast(pl.Float64, strict=False)
-        return plain.set(text.str.contains(_MAYBE_THOUSANDS % other).fill_null(False), None)
+        # Swapping the marks makes a cell that uses the other one fail here.
+        usual = text.str.replace_many([",", "."], [".", ","]) if self.decimal_comma else text
+        numbers = usual.cast(pl.Float64, strict=False)
+        if numbers.null_count() == text.null_count():
+            return numbers
+        failed = (numbers.is_null() & text.is_not_null()).arg_true()
+        odd = text.gather(failed).str.strip_chars()
+        mended = odd.str.replace_many([",", "−"], [".", "-"]).cast(pl.Float64, strict=False)
+        return numbers.scatter(failed, mended.set(odd.str.contains(_MAYBE_THOUSANDS % other), None))
 
     def why_unreadable(self, cell: str) -> str | None:
         """Explain a cell that looks like a number but was not read as one."""

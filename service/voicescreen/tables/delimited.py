@@ -70,15 +70,22 @@ def _chunks(
             continue
         # Polars is several times faster, but stops at the stray quotes that `csv` takes as text.
         # It also fills out short rows, which would make a block of empty lines huge.
-        plain = '"' not in block and block.count("\n") * width <= _BLOCK
+        plain = block.count("\n") * width <= _BLOCK and _quotes_are_tidy(block, separator)
         frames = (
             [_read_plain(block, separator, width)]
             if plain
-            else _read_quoted(block, text, separator, width, row)
+            else _read_untidy(block, text, separator, width, row)
         )
         for frame in frames:
             yield frame.with_row_index(ROW, row)
             row += len(frame)
+
+
+def _quotes_are_tidy(block: str, separator: str) -> bool:
+    """Whether quotes only ever wrap a whole cell, on one line."""
+    cell = rf'(?:"(?:[^"\n]|"")*"|[^"{separator}\n]*)'
+    whole = rf"^(?:{cell}[{separator}\n])*{cell}$"
+    return '"' not in block or pl.Series([block]).str.contains(whole).item()
 
 
 def _read_plain(block: str, separator: str, width: int) -> pl.DataFrame:
@@ -88,7 +95,6 @@ def _read_plain(block: str, separator: str, width: int) -> pl.DataFrame:
             block.encode(),
             has_header=False,
             separator=separator,
-            quote_char=None,
             schema={str(i): pl.String for i in range(width + len(spare))},
             truncate_ragged_lines=True,
             missing_columns="insert",
@@ -104,7 +110,7 @@ def _read_plain(block: str, separator: str, width: int) -> pl.DataFrame:
     )
 
 
-def _read_quoted(
+def _read_untidy(
     block: str, text: TextIO, separator: str, width: int, first_row: int
 ) -> Iterator[pl.DataFrame]:
     lines = io.StringIO(block).readlines()

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from voicescreen.parallel import run_parallel
 from voicescreen.scoring.arrays import Floats, Indices
 from voicescreen_training.audit.folds import (
     NestedFold,
@@ -22,7 +23,6 @@ from voicescreen_training.audit.statistics import (
 )
 from voicescreen_training.audit.tuning import HeldOut, fit_fold
 from voicescreen_training.cohort import Cohort
-from voicescreen_training.progress import run_parallel
 
 AGREEING_RANKINGS = 0.7
 

@@ -7,10 +7,10 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from voicescreen.parallel import run_parallel
 from voicescreen.scoring.arrays import Flags, Floats, Indices
 from voicescreen_training.audit.results import Identification
 from voicescreen_training.cohort import Cohort
-from voicescreen_training.progress import run_parallel
 
 FOLDS = 5
 # Every node of the forest stores a count for each subject, so memory grows as rows x subjects.

@@ -15,13 +15,13 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from voicescreen.errors import InputError
+from voicescreen.parallel import run_parallel
 from voicescreen.scoring.arrays import Floats, Indices
 from voicescreen_training.audit.columns import covariate_matrix
 from voicescreen_training.audit.folds import shuffled_subjects
 from voicescreen_training.audit.results import Design, Fit, Inputs, PredictorComparison, Regression
 from voicescreen_training.audit.statistics import Split, bootstrap_weights, estimate
 from voicescreen_training.cohort import Cohort
-from voicescreen_training.progress import run_parallel
 
 FOLDS = 5
 EARLIER_SHARE = 0.7

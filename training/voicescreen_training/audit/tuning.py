@@ -16,7 +16,6 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import ParameterGrid
 from sklearn.preprocessing import StandardScaler
-from threadpoolctl import threadpool_limits
 
 from voicescreen.scoring.arrays import Floats, Indices
 from voicescreen_training.audit.folds import NestedFold
@@ -50,9 +49,7 @@ def fit_fold(
     outer = _prepare(values, labels, (fold.train, fold.test))
     inner = [_prepare(values, labels, split) for split in fold.inner]
     answers = []
-    # With one job there is no worker to limit the threads, and on a busy machine they spin.
     with (
-        threadpool_limits(1),
         config_context(skip_parameter_validation=True),
         warnings.catch_warnings(),
     ):

@@ -1,0 +1,27 @@
+FROM python:3.11-slim-bookworm AS build
+RUN pip install --no-cache-dir uv==0.14.0
+ENV UV_PROJECT_ENVIRONMENT=/opt/voicescreen UV_NO_CACHE=1 UV_PYTHON_DOWNLOADS=never
+WORKDIR /src
+# Dependencies first, so that a change to the source does not install them again.
+COPY pyproject.toml uv.lock ./
+RUN uv sync --frozen --no-dev --extra audio --no-install-project
+COPY README.md ./
+COPY service service
+COPY training training
+COPY models models
+RUN uv sync --frozen --no-dev --extra audio --no-editable
+
+FROM python:3.11-slim-bookworm
+RUN useradd --uid 10001 --no-create-home --home-dir /tmp voicescreen
+COPY --from=build /opt/voicescreen /opt/voicescreen
+# /tmp is the one folder that must be writable: shap and matplotlib keep caches there.
+ENV PATH=/opt/voicescreen/bin:$PATH \
+    VOICESCREEN_HOST=0.0.0.0 \
+    VOICESCREEN_PORT=8000 \
+    MPLCONFIGDIR=/tmp/matplotlib \
+    NUMBA_CACHE_DIR=/tmp/numba
+USER 10001
+EXPOSE 8000
+HEALTHCHECK --interval=30s --timeout=5s --start-period=10s \
+    CMD ["python", "-c", "import http.client, os; c = http.client.HTTPConnection('127.0.0.1', int(os.environ['VOICESCREEN_PORT'])); c.request('GET', '/health'); assert c.getresponse().status == 200"]
+CMD ["voicescreen", "serve"]

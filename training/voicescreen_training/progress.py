@@ -1,3 +1,0 @@
-from voicescreen.parallel import run_parallel
-
-__all__ = ["run_parallel"]
