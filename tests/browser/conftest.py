@@ -7,7 +7,7 @@ from tests.audio.synthetic import encode, vowel
 from tests.browser.actions import API_KEY, DESKTOP, MICROPHONE_VOWEL
 from tests.servers import serving
 
-PATIENCE_MS = 60_000
+PATIENCE_MS = 30_000
 FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",

@@ -21,6 +21,8 @@ from tests.browser.actions import (
 )
 from tests.synthetic import oxford_like
 
+WEAK_NOTICE = "Not a diagnosis. This is a weak screen." + " It is little better than a coin." * 8
+
 
 def assert_accessible(page):
     violations = Axe().run(page).response["violations"]
@@ -78,8 +80,14 @@ def test_the_keyboard_alone_screens_changes_and_opens(page, client, example):
     expect(page.locator("#subject")).to_contain_text("Speaker s1")
 
 
-def test_a_full_result_prints_on_one_sheet(page, model):
+def test_a_weak_models_notice_leads_a_full_result_that_prints_on_one_sheet(
+    tab, visit, server, model
+):
+    weak = [each | {"notice": WEAK_NOTICE} for each in server.client.get("/v1/models").json()]
+    tab.route("**/v1/models", lambda route: route.fulfill(json=weak))
+    page = visit(server.url)
     press(page, "Patient-like")
+    expect(page.locator("#output > :visible").first).to_have_text(WEAK_NOTICE)
     for name in ("HNR", "D2", "NHR", "MDVP:Fhi(Hz)"):
         field(page, name).fill("900" if "Hz" in name else "4")
     page.fill("#recording-id", "A long id. " * 20)

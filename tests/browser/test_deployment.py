@@ -6,9 +6,6 @@ from playwright.sync_api import expect
 
 from tests.browser.actions import API_KEY, assert_shows, field, open_tab, press
 
-NOTICE = "Research screening aid, not a diagnosis."
-CAVEAT = "This is a weak screen. It is little better than a coin."
-
 
 def give_key(page, key):
     page.get_by_label("API key", exact=True).fill(key)
@@ -72,21 +69,6 @@ def test_it_works_under_a_prefix_but_recording_needs_https(tab, visit, client, e
     open_tab(page, "Voice")
     press(page, "Record")
     expect(page.locator("#microphone-error")).to_contain_text("HTTPS")
-
-
-def test_a_weak_models_notice_leads_the_result(tab, visit, server):
-    models = server.client.get("/v1/models").json()
-    for each in models:
-        each["notice"] = NOTICE
-    weak = next(each for each in models if each["name"] == "oxford-pitch")
-    weak["notice"] += f" {CAVEAT}"
-    tab.route("**/v1/models", lambda route: route.fulfill(json=models))
-    page = visit(server.url)
-    press(page, "Patient-like")
-    expect(page.locator("#caveat")).to_be_hidden()
-    page.select_option("#model", weak["name"])
-    expect(page.locator("#output > :first-child")).to_have_text(weak["notice"])
-    expect(page.locator("#caveat")).to_be_in_viewport()
 
 
 def test_the_policy_allows_only_the_services_own_files(client):

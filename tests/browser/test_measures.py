@@ -36,6 +36,7 @@ def screen(client, measures, **options):
 def test_an_example_and_each_change_show_the_apis_numbers(page, client, example):
     press(page, "Patient-like")
     assert_shows(page, screen(client, example))
+    expect(page.locator("#caveat")).to_be_hidden()
 
     changes = {"spread1": -7.9, "PPE": 0.05, "HNR": 40.0}
     for name, value in changes.items():

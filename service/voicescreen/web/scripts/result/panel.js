@@ -80,7 +80,12 @@ function showResult(verdict) {
   const words = `${CALLS[verdict.call]} · score ${score(verdict.risk, verdict.threshold)}`;
   fill(
     byId("peek"),
-    el(`a.${verdict.call}`, { href: "#output" }, words, caveat && el("span.note", {}, caveat)),
+    el(
+      `a.${verdict.call}`,
+      { href: "#output" },
+      el("strong", {}, words),
+      caveat && el("span.note", {}, caveat),
+    ),
   );
   finish({ hasResult: true });
 }

@@ -58,7 +58,7 @@ export function showThousand({ call, model, population }) {
       `Where ${measured(100 * population.prevalence)}% of people have Parkinson’s, `,
       strong("population-risk", `${outOfThousand(population.risk)} in 1,000`),
       " with this score have it. ",
-      ofTheCall,
+      el("span", {}, ofTheCall),
     ),
     dots(groups),
     el(
