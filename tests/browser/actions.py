@@ -3,16 +3,18 @@
 import re
 
 import pytest
-from playwright.sync_api import expect
 
 API_KEY = "a-key-for-tests"
 MARKUP = "<img src=x onerror=alert(1)><b>bold"
 # Longer than the countdown and the recording together, so that it never starts again within them.
 MICROPHONE_VOWEL = {"seconds": 15, "tremor": 20}
-PHONE, DESKTOP = {"width": 320, "height": 640}, {"width": 1280, "height": 800}
+PHONE, DESKTOP = {"width": 320, "height": 640}, {"width": 1200, "height": 600}
 CALLS = {"refer": "Refer for follow-up", "clear": "No follow-up indicated"}
 
 _NUMBER = re.compile(r"[+−-]?\d+(?:\.(\d+))?")
+_TEXTS = """Object.fromEntries(
+    [...document.querySelectorAll("#output [id]")].map(each => ["#" + each.id, each.textContent])
+)"""
 _DROP = """files => {
     const dataTransfer = new DataTransfer();
     for (const [name, bytes] of files) {
@@ -55,7 +57,7 @@ def download(page, button):
 
 
 def wait_for_result(page):
-    expect(page.locator("#output:not([aria-busy]) #result")).to_be_visible()
+    page.wait_for_selector("#output:not([aria-busy]) #result")
 
 
 def assert_rounds(text, *values):
@@ -70,7 +72,7 @@ def assert_rounds(text, *values):
 def assert_shows(page, verdict):
     """The result on the page is this answer of the API's."""
     wait_for_result(page)
-    text = page.text_content
+    text = page.evaluate(_TEXTS).get
     assert text("#call") == CALLS[verdict["call"]]
     assert text("#summary") == verdict["summary"]
     assert_rounds(text("#risk"), verdict["risk"])
@@ -79,7 +81,7 @@ def assert_shows(page, verdict):
     assert_rounds(text("#sensitivity"), 100 * verdict["model"]["sensitivity"])
     assert_rounds(text("#specificity"), 100 * verdict["model"]["specificity"])
     assert all(warning["message"] in text("#warnings") for warning in verdict["warnings"])
-    assert page.is_visible("#warnings") == bool(verdict["warnings"])
+    assert bool(text("#warnings")) == bool(verdict["warnings"])
     _assert_charts(page, "#shap", verdict["shap"]["contributions"], "contribution")
     _assert_charts(page, "#lime", verdict["lime"]["weights"], "weight")
 
