@@ -77,7 +77,5 @@ if __name__ == "__main__":
             seconds = time.perf_counter() - start
             failed |= response.status_code not in (413, 422)
             memory = resident_mb(server.process.pid)
-            print(
-                f"{name}: {response.status_code} in {seconds:.2f} s, {memory:.0f} MB; {response.text[:110]}"
-            )
+            print(f"{name}: {response.status_code} in {seconds:.2f} s, {memory:.0f} MB")
     sys.exit(failed)

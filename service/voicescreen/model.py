@@ -29,7 +29,9 @@ class Model(Screener):
     ) -> Screening:
         """Screen one recording. Raises `InputError` for measures that cannot be used."""
         options = Options.checked({"explain": explain, "engine": engine, "prevalence": prevalence})
-        [outcome], _ = self.answer_each([self.inputs.read(dict(measures))], options)
+        [outcome], _ = self.answer_each(
+            [self.inputs.read({str(name): value for name, value in measures.items()})], options
+        )
         if isinstance(outcome, InputError):
             raise outcome
         return Screening.model_validate(outcome)

@@ -4,7 +4,8 @@ from pathlib import Path
 
 
 def test_schemathesis_finds_no_500_and_no_response_outside_the_schema(server, tmp_path):
-    checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
+    checks = "not_a_server_error,status_code_conformance,"
+    checks += "content_type_conformance,response_schema_conformance"
     result = subprocess.run(
         [
             *(Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/openapi.json"),

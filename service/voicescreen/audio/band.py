@@ -33,11 +33,11 @@ def level_db(samples: Floats, times: Floats) -> Floats:
     frames = np.lib.stride_tricks.sliding_window_view(np.pad(samples**2, half), len(window))
     centres = np.clip((times * RATE).astype(int), 0, len(samples) - 1)
     power = np.array([frames[centre] @ window for centre in centres])
-    return 10 * np.log10(power / window.sum() + 1e-20)
+    return np.asarray(10 * np.log10(power / window.sum() + 1e-20))
 
 
 def _centred(samples: NDArray[np.float32]) -> Floats:
-    return samples.astype(np.float64) - samples.mean(dtype=np.float64)
+    return np.asarray(samples.astype(np.float64) - samples.mean(dtype=np.float64))
 
 
 def _limit_band(samples: Floats) -> Floats:

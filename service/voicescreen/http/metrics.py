@@ -45,10 +45,14 @@ class Metrics:
         self._seconds(route).observe(seconds)
 
     def count_screened(self, model: str, tally: Tally) -> None:
-        self._calls(model, "refer").inc(tally.referred)
-        self._calls(model, "clear").inc(tally.cleared)
-        self._rejected(model).inc(tally.rejected)
-        self._outside(model).inc(tally.outside_range)
+        for counter, count in (
+            (self._calls(model, "refer"), tally.referred),
+            (self._calls(model, "clear"), tally.cleared),
+            (self._rejected(model), tally.rejected),
+            (self._outside(model), tally.outside_range),
+        ):
+            if count:
+                counter.inc(count)
         for feature, count in tally.outside_by_feature.items():
             self._clipped(model, feature).inc(count)
 

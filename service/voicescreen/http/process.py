@@ -1,5 +1,6 @@
 """The inside of a worker process. It imports nothing of the web stack, to start quickly."""
 
+import gc
 import os
 import signal
 import sys
@@ -10,6 +11,7 @@ from typing import TypeVar, TypeVarTuple
 Result = TypeVar("Result")
 Arguments = TypeVarTuple("Arguments")
 
+GC_THRESHOLD = 20_000  # answers are short-lived trees without cycles; scanning them is waste
 _NICENESS = 10
 
 
@@ -22,6 +24,7 @@ def run_job(
 
 @cache
 def _settle_in(memory_mib: int) -> None:
+    gc.set_threshold(GC_THRESHOLD)
     # A signal to the whole group must not cut a job short; a worker ends when its server does.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)

@@ -10,6 +10,7 @@ from fastapi import FastAPI
 
 from voicescreen.http.app import create_app
 from voicescreen.http.metrics import SHARED_FOLDER
+from voicescreen.http.process import GC_THRESHOLD
 from voicescreen.http.served import load_served
 from voicescreen.settings import PREFIX, Settings
 
@@ -42,7 +43,6 @@ def run(flags: dict[str, object]) -> None:
 
 def prepared_app() -> FastAPI:
     app = create_app()
-    # Answers are short-lived trees without cycles: scanning them, or the loaded code, is waste.
-    gc.freeze()
-    gc.set_threshold(20_000)
+    gc.freeze()  # loaded code and models never become garbage
+    gc.set_threshold(GC_THRESHOLD)
     return app

@@ -2,8 +2,9 @@
 
 import math
 import reprlib
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from numbers import Real
 
 import numpy as np
@@ -16,7 +17,7 @@ from voicescreen.scoring.arrays import Flags, Floats
 MAX_ID_LENGTH = 256
 EXTRACTOR_FIELD = "extractor"
 
-_PLAIN_FLOAT = frozenset([float])
+_ABSENT = object()
 _LARGEST = float(np.finfo(np.float64).max)
 
 
@@ -44,6 +45,17 @@ class Input:
         return self.entry is not None and self.entry.zero_is_missing and not trained_on_zero
 
 
+@dataclass(frozen=True, slots=True)
+class _Layout:
+    """Where each field stands among a recording's names; -1 if it is absent."""
+
+    id: int
+    extractor: int
+    inputs: Sequence[int] = ()
+    present: int = 0
+    problems: Sequence[Problem] = ()
+
+
 class Inputs:
     """A model's measures: first those that it uses, in order, then those that it only checks."""
 
@@ -56,7 +68,8 @@ class Inputs:
         self.used = self.all[: len(spec.features)]
         self.names = [each.name for each in self.all]
         self._extractor = spec.extractor
-        self._known = {*self.names, "id"}
+        # A client sends the same names every time, and matching them costs more than scoring.
+        self._layout = lru_cache(maxsize=16)(self._find_layout)
         self._place_by_key = {
             name_key(spelling): place
             for place, each in enumerate(self.all)
@@ -110,34 +123,35 @@ class Inputs:
 
     def read(self, measures: Mapping[str, object]) -> tuple[str | None, list[float]]:
         """Return one recording's id, and its numbers in order, with NaN for those left out."""
-        if self._known.issuperset(measures):
-            try:
-                cells = [measures[each] for each in self.names]
-            except KeyError:
-                pass
-            else:  # every measure under its own name: nothing to match
-                return _read_id(measures.get("id")), self._numbers(cells)
+        given = [*measures.values(), _ABSENT]
+        layout = self._layout(tuple(measures))
+        if layout.extractor >= 0:
+            self.check_extractor(given[layout.extractor])
+        if layout.problems:
+            raise InputError.of(layout.problems)
+        identifier = _read_id(given[layout.id]) if layout.id >= 0 else None
+        return identifier, self._numbers([given[place] for place in layout.inputs], layout.present)
 
-        names, given = list(map(str, measures)), list(measures.values())
-        by_key = dict(zip(map(name_key, names), given, strict=True))
-        if EXTRACTOR_FIELD in by_key:
-            self.check_extractor(by_key[EXTRACTOR_FIELD])
-        found = self.match(names)
-        cells = [given[found[place]] if place in found else ... for place in range(len(self.all))]
-        return _read_id(by_key.get("id")), self._numbers(cells)
+    def _find_layout(self, names: tuple[str, ...]) -> _Layout:
+        places = {name_key(name): place for place, name in enumerate(names)}
+        layout = _Layout(places.get("id", -1), places.get(EXTRACTOR_FIELD, -1))
+        try:
+            found = self.match(names)
+        except InputError as error:
+            return replace(layout, problems=error.problems)
+        inputs = [found.get(place, -1) for place in range(len(self.all))]
+        return replace(layout, inputs=inputs, present=len(found))
 
-    def _numbers(self, cells: list[object]) -> list[float]:
-        if _PLAIN_FLOAT.issuperset(map(type, cells)) and math.isfinite(sum(cells)):  # type: ignore[arg-type]
-            return cells  # type: ignore[return-value]
-        numbers = [_as_number(cell) for cell in cells]
+    def _numbers(self, cells: list[object], present: int) -> list[float]:
+        numbers = [cell if type(cell) is float else _as_number(cell) for cell in cells]
+        if sum(map(math.isfinite, numbers)) == present:
+            return numbers
         problems = [
             not_a_number(each, cell)
             for each, cell, number in zip(self.all, cells, numbers, strict=True)
-            if cell is not ... and not math.isfinite(number)
+            if cell is not _ABSENT and not math.isfinite(number)
         ]
-        if problems:
-            raise InputError.of(problems)
-        return numbers
+        raise InputError.of(problems)
 
     def check(self, values: Floats) -> dict[int, list[Problem]]:
         """Find what no voice can give, by row. NaN stands for a measure that was left out."""
@@ -202,7 +216,7 @@ def not_a_number(each: Input, cell: object) -> Problem:
 
 
 def _as_number(cell: object) -> float:
-    if isinstance(cell, bool) or not isinstance(cell, Real):
+    if cell is _ABSENT or isinstance(cell, bool) or not isinstance(cell, Real):
         return math.nan
     try:
         return float(cell)

@@ -10,17 +10,15 @@ from voicescreen.scoring.screener import Screener
 from voicescreen.scoring.wording import clipping_warning
 from voicescreen.study.run import Part
 
-_SLICE_ROWS = 64  # few enough that the answers are gone before the garbage collector scans them
+_SLICE_ROWS = 64  # few enough that their answers stay in the processor's cache
 
 
 def answers_of(screener: Screener, part: Part, options: Options) -> Iterator[list[Answer]]:
     """The answers for a part's usable rows, a few at a time."""
     heads = part.labels.filter(part.usable).to_dicts()
-    while heads:
-        start = len(part.was_clipped) - len(heads)
+    for start in range(0, len(heads), _SLICE_ROWS):
         span = slice(start, start + _SLICE_ROWS)
-        answers = screener.writer.write(part.scores[span], options, heads[:_SLICE_ROWS], part.level)
-        del heads[:_SLICE_ROWS]
+        answers = screener.writer.write(part.scores[span], options, [*map(dict, heads[span])], part.level)
         if part.level == "speakers":
             for answer, clipped in zip(answers, part.was_clipped[span], strict=True):
                 features = (screener.spec.features[place] for place in clipped.nonzero()[0])
