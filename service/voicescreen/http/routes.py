@@ -6,6 +6,7 @@ from typing import Any
 from fastapi import FastAPI, Request, Response
 from fastapi.routing import APIRoute
 from pydantic import BaseModel
+from starlette.types import Receive, Scope, Send
 
 from voicescreen.http import descriptions
 from voicescreen.http.errors import REFUSALS
@@ -18,11 +19,19 @@ KEY_SCHEME = "APIKey"
 
 
 class DirectRoute(APIRoute):
-    """Calls its endpoint with the request alone: FastAPI's dependency solver costs more than a
-    whole answer, and the model's own checks are the validation."""
+    """Documented like any route, but calls its endpoint with the request alone.
 
-    def get_route_handler(self) -> Endpoint:
-        return self.endpoint
+    FastAPI's dependency solver costs more than a whole answer, and the model's own checks are the
+    validation.
+    """
+
+    def __init__(self, path: str, endpoint: Endpoint, **documentation: Any) -> None:
+        super().__init__(path, endpoint, methods=["POST"], **documentation)
+        self.app = self._serve
+
+    async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
+        response = await self.endpoint(Request(scope, receive))
+        await response(scope, receive, send)
 
 
 def schema_name(model: str) -> str:
@@ -68,9 +77,7 @@ class RouteMounter:
         )
 
     def unlisted(self, path: str, endpoint: Endpoint) -> None:
-        self._app.router.routes.append(
-            DirectRoute(path, endpoint, methods=["POST"], include_in_schema=False)
-        )
+        self._app.router.routes.append(DirectRoute(path, endpoint, include_in_schema=False))
 
     def _add(
         self,
@@ -87,7 +94,6 @@ class RouteMounter:
         route = DirectRoute(
             path,
             endpoint,
-            methods=["POST"],
             operation_id=path.strip("/").replace("/", "."),
             tags=[tag],
             summary=summary,

@@ -18,7 +18,9 @@ def answers_of(screener: Screener, part: Part, options: Options) -> Iterator[lis
     heads = part.labels.filter(part.usable).to_dicts()
     for start in range(0, len(heads), _SLICE_ROWS):
         span = slice(start, start + _SLICE_ROWS)
-        answers = screener.writer.write(part.scores[span], options, [*map(dict, heads[span])], part.level)
+        answers = screener.writer.write(
+            part.scores[span], options, [*map(dict, heads[span])], part.level
+        )
         if part.level == "speakers":
             for answer, clipped in zip(answers, part.was_clipped[span], strict=True):
                 features = (screener.spec.features[place] for place in clipped.nonzero()[0])

@@ -41,11 +41,13 @@ def read_delimited(text: TextIO, size: int, wanted: Collection[str]) -> Table:
     if not "".join(head).strip():
         raise InputError("The table is empty. It needs a header and one row for each recording.")
 
-    def split(separator: str) -> list[list[str]]:
-        return list(csv.reader(head, delimiter=separator, skipinitialspace=True))
-
-    separator = max(_SEPARATORS, key=lambda each: find_header(split(each), wanted)[:2])
-    place = find_header(split(separator), wanted)[2]
+    found = {
+        each: find_header(list(csv.reader(head, delimiter=each, skipinitialspace=True)), wanted)
+        for each in _SEPARATORS
+        if each == "," or any(each in line for line in head)
+    }
+    separator = max(found, key=lambda each: found[each][:2])
+    place = found[separator][2]
     records = csv.reader(head, delimiter=separator, skipinitialspace=True)
     header = [cell.strip() for cell in next(islice(records, place, None))]
     check_width(len(header))

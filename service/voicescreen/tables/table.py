@@ -86,8 +86,9 @@ def find_header(rows: Sequence[Sequence[str]], wanted: Collection[str]) -> tuple
 
     def merit(place: int) -> tuple[int, int]:
         cells = rows[place][: MAX_COLUMNS + 1]
-        named = sum(key in wanted for key in {name_key(cell) for cell in cells})
-        return named, sum(bool(cell.strip()) for cell in cells)
+        # Most of these rows are data, and this passes over their numbers quickly.
+        keys = {name_key(cell) for cell in cells if cell.strip("0123456789.,-")}
+        return sum(key in wanted for key in keys), sum(map(bool, map(str.strip, cells)))
 
     if not rows:
         return 0, 0, 0
