@@ -108,7 +108,7 @@ class ModelSummary(BaseModel):
     prevalence: float = Field(description="In the training cohort, for which `risk` is calibrated.")
     sensitivity: float = Field(description="Measured on unseen speakers.")
     specificity: float = Field(description="Measured on unseen speakers.")
-    notice: str
+    notice: str = Field(description="One standard sentence; any more say how weak the model is.")
 
 
 class Verdict(BaseModel):
