@@ -41,7 +41,8 @@ class DropCollinear(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, values):
-        return values[:, self.kept_]
+        # The audit's memory order: sums then round alike, and no histogram bin's tie flips.
+        return np.ascontiguousarray(values[:, self.kept_])
 
 
 def grid_search(learner: Learner, values, labels, fold: NestedFold) -> GridSearchCV:

@@ -75,7 +75,7 @@ if __name__ == "__main__":
                 path, **{"files" if isinstance(body, list) else "content": body}
             )
             seconds = time.perf_counter() - start
-            failed |= response.status_code not in (413, 422)
+            failed |= response.status_code not in (413, 422) or seconds > 1
             memory = resident_mb(server.process.pid)
             print(f"{name}: {response.status_code} in {seconds:.2f} s, {memory:.0f} MB")
     sys.exit(failed)

@@ -18,6 +18,10 @@ VOWEL_CREDIT = (
     "Iyer et al., Sci Rep 13:20615, doi:10.6084/m9.figshare.23849127; Dimauro and Girardi, "
     "Italian Parkinson's Voice and Speech, doi:10.21227/aw6b-tg17; both CC BY 4.0"
 )
+VOWEL_CAVEAT = (
+    "The figures at held-out sites are optimistic, because one measure was struck off after a look "
+    "at both; before that, they were near chance."
+)
 
 
 def run(package: str, *arguments: object, accept: tuple[int, ...] = (0,)) -> None:
@@ -35,6 +39,7 @@ def vowel_arguments(scratch: Path) -> list[object]:
     return [
         *(table, "--speaker", "speaker", "--label", "status", "--site", "site"),
         *(f"--feature={name}" for name in VOWEL_CANDIDATES),
+        *("--caveat", VOWEL_CAVEAT),
         *("--credit", VOWEL_CREDIT, "--notes", MODELS / "vowel" / "notes.md"),
     ]
 

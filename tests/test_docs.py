@@ -45,6 +45,8 @@ def test_every_link_between_pages_leads_somewhere():
     for page, path, anchor in links:
         assert (page.parent / path).exists(), (page, path)
         if anchor:
-            headings = re.findall(r"^#+ (.*)", (page.parent / path).read_text("utf-8"), re.MULTILINE)
+            headings = re.findall(
+                r"^#+ (.*)", (page.parent / path).read_text("utf-8"), re.MULTILINE
+            )
             slugs = [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
             assert anchor in slugs, (page, path, anchor)

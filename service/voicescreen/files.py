@@ -1,5 +1,6 @@
 """Output files that appear whole or not at all."""
 
+import os
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -27,3 +28,8 @@ def protect_inputs(inputs: Iterable[Path], outputs: Iterable[Path]) -> None:
         for output in existing:
             if source.exists() and output.samefile(source):
                 raise InputError(f"{output} is also an input. Choose another name for the output.")
+
+
+def path_text(path: Path) -> str:
+    """A path as text that can be written anywhere, even if its bytes are not UTF-8."""
+    return os.fsencode(path).decode(errors="replace")

@@ -8,7 +8,7 @@ from voicescreen.errors import InputError
 from voicescreen.model_file import read_model_file
 from voicescreen.results import DEFAULT_PREVALENCE, Engine, Explain, Level, Options, Screening
 from voicescreen.scoring.screener import Screener
-from voicescreen.shelf import DEFAULT_MODEL, find_folder, name_of
+from voicescreen.shelf import DEFAULT_MODEL, find_folder, name_of, shipped_folders
 
 if TYPE_CHECKING:
     from sklearn.pipeline import Pipeline
@@ -29,6 +29,8 @@ class Model(Screener):
     ) -> Screening:
         """Screen one recording. Raises `InputError` for measures that cannot be used."""
         options = Options.checked({"explain": explain, "engine": engine, "prevalence": prevalence})
+        if not hasattr(measures, "items"):
+            raise InputError("screen takes a mapping of measures. For many rows, use screen_table.")
         [outcome], _ = self.answer_each(
             [self.inputs.read({str(name): value for name, value in measures.items()})], options
         )
@@ -64,7 +66,7 @@ class Model(Screener):
         return build_pipeline(self.spec)
 
 
-def load(name_or_folder: str | os.PathLike[str] = DEFAULT_MODEL) -> Model:
-    """Load a shipped model by name, or any model from its folder."""
-    folder = find_folder(name_or_folder)
+def load(name_or_folder: str | os.PathLike[str] | None = None) -> Model:
+    """Load a shipped model by name, or any model from its folder. The default is `oxford`."""
+    folder = find_folder(name_or_folder) if name_or_folder else shipped_folders()[DEFAULT_MODEL]
     return Model(name_of(folder), *read_model_file(folder))

@@ -48,7 +48,13 @@ def name_of(folder: Path) -> str:
 def find_folder(name_or_folder: str | os.PathLike[str]) -> Path:
     shipped = shipped_folders()
     if isinstance(name_or_folder, str) and name_or_folder in shipped:
-        return shipped[name_or_folder]
+        folder, local = shipped[name_or_folder], Path(name_or_folder)
+        if (local / FILE_NAME).exists() and not local.samefile(folder):
+            raise ModelError(
+                f"{name_or_folder!r} names both a shipped model and a folder here. "
+                f"Say ./{name_or_folder} for yours, or {folder} for the shipped one."
+            )
+        return folder
     path = Path(name_or_folder)
     if not path.exists():
         raise ModelError(

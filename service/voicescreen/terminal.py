@@ -2,6 +2,7 @@
 
 import functools
 import re
+import signal
 import sys
 from collections.abc import Callable
 from typing import ParamSpec
@@ -31,6 +32,8 @@ def tell(message: str) -> None:
 def reporting_errors(command: Callable[Arguments, None]) -> Callable[Arguments, None]:
     @functools.wraps(command)
     def run(*args: Arguments.args, **kwargs: Arguments.kwargs) -> None:
+        # Leave by an exception, so that drafts are removed and workers are stopped.
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
         try:
             command(*args, **kwargs)
         except VoicescreenError as error:

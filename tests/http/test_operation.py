@@ -99,6 +99,23 @@ def test_at_capacity_heavy_work_waits_single_requests_flow_and_a_death_costs_one
         assert server.client.post(BATCH, content=table).status_code == 200
 
 
+def test_a_job_whose_client_has_left_is_stopped():
+    table = oxford_like(2).write_csv()
+    with serving(heavy_workers=1, heavy_seconds=600) as server:
+        assert server.client.post(BATCH, content=table).is_success
+        worker = worker_of(server)
+        worker.suspend()
+        with pytest.raises(httpx.ReadTimeout):
+            server.client.post(BATCH, content=table, timeout=0.3)
+        wait_until(lambda: not worker.is_running())
+        assert server.client.post(BATCH, content=table).is_success
+
+
+def test_a_port_in_use_is_a_failure(server):
+    result = run("voicescreen", "serve", "--port", httpx.URL(server.url).port)
+    assert (result.returncode, "already in use" in result.stderr) == (1, True)
+
+
 def test_a_stuck_job_is_stopped():
     table = oxford_like(2).write_csv()
     with serving(heavy_seconds=4) as server:

@@ -78,6 +78,7 @@ def test_the_card_is_one_page_that_says_what_the_call_rests_on(client):
         ("POST", "/v1/screen", '{"a":' * 5000, 422, ["body"]),
         ("POST", "/v1/screen?prevalence=1", "{}", 422, ["query", "prevalence"]),
         ("POST", "/v1/screen?prevalence=nan", "{}", 422, ["query", "prevalence"]),
+        ("POST", "/v1/screen?prevalance=0.3", "{}", 422, ["query", "prevalence"]),
         ("POST", "/v1/screen/batch?engine=fast", "{}", 422, ["query", "engine"]),
         ("POST", "/v1/models/absent/screen", "{}", 404, ["path"]),
         ("GET", "/v1/models/absent/card", None, 404, ["path"]),

@@ -50,6 +50,14 @@ def test_an_unknown_name_lists_the_shipped_models():
         voicescreen.load("oxfrod")
 
 
+def test_a_name_that_is_both_shipped_and_a_local_folder_is_not_guessed(tmp_path, monkeypatch):
+    shutil.copytree(FORMAT_1, tmp_path / "oxford")
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(voicescreen.ModelError, match="names both"):
+        voicescreen.load("oxford")
+    assert (len(voicescreen.load("./oxford").features), len(voicescreen.load().features)) == (2, 16)
+
+
 def test_a_format_1_file_opens_whole_and_gives_the_answer_it_always_gave():
     model = voicescreen.load(FORMAT_1)
     stored = json.loads((FORMAT_1 / "model.json").read_text())

@@ -64,13 +64,13 @@ def test_audio_never_reaches_an_oxford_model(client, takes):
 
 def test_measure_takes_folders_and_manifests_and_loses_only_bad_files(takes, tmp_path):
     manifest = takes / "list.csv"
-    manifest.write_text("Path;Speaker;status\ntake1.m4a;007;1\ngone.wav;008;0\ntake2.wav;007;1\n")
+    manifest.write_text("Path;Speaker;status\ntake1.m4a;007;-1\ngone.wav;008;0\ntake2.wav;007;-1\n")
     out = tmp_path / "measures.csv"
     result = run("voicescreen", "measure", manifest, "-o", out)
     assert (result.returncode, "gone.wav" in result.stderr) == (3, True)
     table = pl.read_csv(out, infer_schema=False)
     assert table.columns[:4] == ["path", "Speaker", "status", "extractor"]
-    assert table["Speaker", "extractor"].rows() == [("007", EXTRACTOR)] * 2
+    assert table["Speaker", "status", "extractor"].rows() == [("007", "-1", EXTRACTOR)] * 2
     from_folder = pl.read_csv(
         run("voicescreen", "measure", takes).stdout.encode(), infer_schema=False
     )

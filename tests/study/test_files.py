@@ -160,6 +160,16 @@ def test_shifted_cells_and_possible_thousands_are_never_read_as_numbers(client):
     assert [each["code"] for each in errors] == ["too_many_cells", "ambiguous_number"]
 
 
+def test_a_shift_into_unnamed_columns_and_a_file_of_thousands_are_not_misread(client):
+    lines = CLEAN.replace("\n", ",,\n").splitlines()
+    lines[1] = ",".join([*GRID[1][:-1], GRID[1][-1].replace(".", ","), "", ""])
+    [error] = batch(client, "\n".join(lines)).json()["errors"]
+    assert error["code"] == "too_many_cells"
+    thousands = 'spread1,PPE\n"-1,718","1,020"\n'
+    study = client.post("/v1/models/oxford-pitch/screen/batch", content=thousands).json()
+    assert study["errors"][0]["code"] == "ambiguous_number"
+
+
 def test_json_rows_that_are_not_numbers_or_not_objects_are_listed(client):
     rows = FRAME.drop("speaker").to_dicts()[:3]
     study = batch(

@@ -2,6 +2,9 @@
 
 import io
 import json
+import signal
+import subprocess
+import sys
 
 import numpy as np
 import openpyxl
@@ -11,7 +14,7 @@ import pytest
 from polars.testing import assert_frame_equal
 from scipy.special import expit, logit
 
-from tests.servers import run
+from tests.servers import run, wait_until
 from tests.synthetic import oxford_like
 from voicescreen import InputError
 from voicescreen.results import Study
@@ -125,13 +128,13 @@ def test_every_output_format_holds_the_same_results(table, client):
 
 
 def test_users_text_never_becomes_a_formula_or_acts_on_the_terminal(table, client):
-    ids = ["=1+1", "+A1", "-2", "@SUM(A1)", "{=A1}", "x;=A1", "[red]a", "\x1b[2Jb", "007"]
+    ids = ["=1+1", "+A1", "-2+3", "@SUM(A1)", "{=A1}", "x;=A1", "[red]a", "\x1b[2Jb", "007"]
     oxford_like(9).with_columns(id=pl.Series(ids)).write_csv(table)
     served = client.post(
         "/v1/screen/batch", content=table.read_bytes(), headers={"Accept": "text/csv"}
     )
     assert pl.read_csv(io.BytesIO(served.content), schema_overrides=TEXT)["id"].to_list() == [
-        *("'=1+1", "'+A1", "'-2", "'@SUM(A1)", "{=A1}", "x;'=A1", *ids[6:])
+        *("'=1+1", "'+A1", "'-2+3", "'@SUM(A1)", "{=A1}", "x;'=A1", *ids[6:])
     ]
     run("voicescreen", "screen", table, "-o", table.with_suffix(".xlsx"))
     cells = openpyxl.load_workbook(table.with_suffix(".xlsx"))["recordings"]["B"][1:]
@@ -157,6 +160,18 @@ def test_output_never_replaces_the_input_and_appears_whole_or_not_at_all(table):
     assert (result.returncode, "broken.csv" in result.stderr) == (1, True)
     assert (table.read_bytes(), earlier.read_text()) == (before, "earlier")
     assert {path.name for path in table.parent.iterdir()} == {"study.csv", "broken.csv", "out.csv"}
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_command_leaves_no_file(tmp_path, stop):
+    oxford_like(20_000).write_csv(tmp_path / "in.csv")
+    command = [sys.executable, "-m", "voicescreen", "screen", "in.csv", "-o", "out.xlsx"]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
+        wait_until(lambda: any(path.stat().st_size for path in tmp_path.glob(".*/*")))
+        process.send_signal(stop)
+        assert "Traceback" not in process.stderr.read()
+    assert process.returncode == 128 + stop
+    assert [path.name for path in tmp_path.iterdir()] == ["in.csv"]
 
 
 def test_the_terminal_shows_tables_bars_and_rejections(table, example):

@@ -44,12 +44,14 @@ def test_ids_counters_and_text_are_left_out_with_reasons(read):
             RecordingID=ROW * 7919 % 1009,
             comment=pl.lit("fine"),
             fixed=1.5,
+            timestamp=ROW * 31 % 17 + 0.25,
+            振幅=ROW * 13 % 11,
             AgeInYears=PERSON + 0.5,
             pulses=ROW * 31 % 17 * 3 + 200,
         ),
         exclude=["DELTA"],
     )
-    assert found.features == ["alpha", "beta", "gamma", "pulses"]
+    assert found.features == ["alpha", "beta", "gamma", "振幅", "pulses"]
     assert {name: reason.split()[1] for name, reason in found.left_out.items()} == {
         "serial": "numbers",
         "n": "counts",
@@ -57,13 +59,15 @@ def test_ids_counters_and_text_are_left_out_with_reasons(read):
         "RecordingID": "name",
         "comment": "holds",
         "fixed": "has",
+        "timestamp": "name",
         "AgeInYears": "is",
         "delta": "was",
     }
 
 
 @pytest.mark.parametrize(
-    ("names", "positive"), [(["HC", "PD"], None), (["false", "TRUE"], None), (["2", "1"], "1")]
+    ("names", "positive"),
+    [(["HC", "PD"], None), (["false", "TRUE"], None), (["2", "1"], "1"), (["-", "+"], "+")],
 )
 def test_labels_in_words_mean_the_same(read, names, positive):
     worded = TABLE.with_columns(pl.col("ill").replace_strict([0, 1], names))
@@ -87,6 +91,12 @@ STOPS = {
         pl.concat([TABLE, TABLE.select(pl.lit("All").alias("who"), pl.exclude("who").sum())]),
         {},
     ),
+    "names files": (TABLE.with_columns(pl.format("{}-{}x.wav", "who", ROW)), {}),
+    "'person001' and 'person1'": (change("who", 5, "person1"), {}),
+    "beta is -999 for speaker 'person001'": (change("beta", 5, -999), {}),
+    "HNR is 0 for speaker": (change("beta", 5, 0).rename({"beta": "HNR"}), {}),
+    "may separate thousands": (TABLE.with_columns(f1=pl.format("1,{}", ROW + 100)), {}),
+    "dates written as 2024": (TABLE.with_columns(day=pl.lit("20-01-24")), {"time": "day"}),
     "11, where 12 are needed": (cohort(patients=11), {}),
     "too few healthy speakers": (cohort(healthy=3), {}),
     "needs a yes/no label": (change("ill", 0, 2), {}),

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
 from tests.synthetic import cohort
@@ -13,7 +14,7 @@ from voicescreen_training.cohort import Columns, read_cohort
 from voicescreen_training.evaluation import evaluate, sample_of
 from voicescreen_training.folds import run_fold
 from voicescreen_training.metrics import Predictions, Resampler
-from voicescreen_training.procedure import Recipe, choose_threshold
+from voicescreen_training.procedure import Recipe, Sample, choose_threshold, fit_procedure
 from voicescreen_training.selection import speaker_means
 from voicescreen_training.splits import speaker_folds
 
@@ -68,6 +69,21 @@ def test_the_threshold_keeps_its_promise_on_new_speakers_without_giving_much_awa
         for _ in range(200)
     ]
     assert sensitivity <= np.mean(found) <= sensitivity + 1 / patients + 0.03
+
+
+def test_the_promise_survives_the_step_from_inner_fits_to_the_final_one():
+    def sample(frame):
+        speakers = np.arange(len(frame)) // 3
+        return Sample(
+            frame[:, 2:].to_numpy(), 1.0 * frame["ill"].to_numpy(), speakers, 0 * speakers
+        )
+
+    unseen = sample(cohort(5000, 0, effect=0.5, seed=999))
+    fits = (
+        fit_procedure(sample(cohort(100, 100, effect=0.5, seed=n)), Recipe()) for n in range(20)
+    )
+    found = [(expit(each.log_odds(unseen.values)) >= each.threshold).mean() for each in fits]
+    assert 0.905 <= np.mean(found) <= 0.94
 
 
 def test_figures_equal_scikit_learns_and_intervals_count_speakers_not_rows():

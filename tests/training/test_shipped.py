@@ -29,7 +29,10 @@ def content(folder):
 @pytest.mark.parametrize("name", ["oxford", "oxford-pitch", "vowel"])
 def test_a_shipped_model_matches_a_refit(cohorts, tmp_path, name):
     subprocess.run([sys.executable, MODELS / "rebuild.py", name, "--out", tmp_path], check=True)
-    assert content(tmp_path / name) == pytest.approx(content(MODELS / name), rel=1e-3, abs=1e-4)
+    assert content(tmp_path / name) == {
+        path: pytest.approx(value, rel=1e-3, abs=1e-4) if isinstance(value, float) else value
+        for path, value in content(MODELS / name).items()
+    }
     cards = [(root / name / "card.md").read_text("utf-8") for root in (tmp_path, MODELS)]
     assert cards[0].partition("## Provenance")[0] == cards[1].partition("## Provenance")[0]
 

@@ -5,8 +5,9 @@ from collections.abc import Collection
 
 import numpy as np
 
-from voicescreen.catalogue import name_key
+from voicescreen.catalogue import describe, name_key
 from voicescreen.errors import InputError
+from voicescreen.scoring.arrays import Floats
 from voicescreen.scoring.inputs import shown
 from voicescreen_training.cohort import Cohort
 from voicescreen_training.procedure import Recipe, Sample, patients_needed
@@ -14,6 +15,7 @@ from voicescreen_training.selection import column_auc, speaker_means
 
 GIVEAWAY_AUC = 0.99
 _HEALTHY_NEEDED = 3
+_MISSING_CODES = (99, 999, 9999, 99999)
 
 
 def check_cohort(cohort: Cohort, recipe: Recipe, allowed: Collection[str]) -> None:
@@ -33,6 +35,9 @@ def check_cohort(cohort: Cohort, recipe: Recipe, allowed: Collection[str]) -> No
 
     auc = column_auc(cohort.values, cohort.target)
     trusted = set(map(name_key, allowed))
+    for name, column in zip(cohort.features, cohort.values.T, strict=True):
+        if name_key(name) not in trusted:
+            _refuse_placeholders(name, column, cohort)
     for name, strength in zip(cohort.features, np.maximum(auc, 1 - auc), strict=True):
         if strength >= GIVEAWAY_AUC and name_key(name) not in trusted:
             raise InputError(
@@ -40,6 +45,26 @@ def check_cohort(cohort: Cohort, recipe: Recipe, allowed: Collection[str]) -> No
                 f"measure reaches. Leave it out with --exclude {shown(name)} or, if it really is "
                 f"measured from the voice, keep it with --allow {shown(name)}."
             )
+
+
+def _refuse_placeholders(name: str, column: Floats, cohort: Cohort) -> None:
+    """Training on a stand-in for "not measured" would also teach the service to accept it."""
+    coded = np.isin(np.abs(column), _MISSING_CODES)
+    real = column[~coded & (column != 0)]
+    if len(real) < len(column) / 2:
+        return
+    suspect = coded & (np.abs(column - np.median(real)) > 3 * np.ptp(real))
+    entry = describe(name, real.min(), real.max())
+    if entry and entry.zero_is_missing:
+        suspect |= column == 0
+    if suspect.any():
+        row = suspect.argmax()
+        speaker = cohort.speaker_ids[cohort.speakers[row]]
+        raise InputError(
+            f"{name} is {column[row]:g} for speaker {shown(speaker)}, and the like in "
+            f"{suspect.sum() - 1} more rows. That usually marks a failed "
+            f"measurement. Remove those rows or, if the values are real, add --allow {shown(name)}."
+        )
 
 
 def _check_size(patients: int, healthy: int, recipe: Recipe) -> None:

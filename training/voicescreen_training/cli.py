@@ -35,7 +35,7 @@ def fit(
         str | None, Option(metavar="COL", help="Also test on each site, fitted without it.")
     ] = None,
     allow: Annotated[
-        list[str] | None, Option(metavar="COL", help="Keep a measure that gives the label away.")
+        list[str] | None, Option(metavar="COL", help="Keep a measure that looks like a mistake.")
     ] = None,
     keep: Annotated[
         int | None, Option(min=1, metavar="K", help="Keep the K strongest, chosen in each fold.")
@@ -43,6 +43,7 @@ def fit(
     sensitivity: Annotated[float, Option(help="To hold on unseen speakers.")] = 0.9,
     repeats: Annotated[int, Option(min=1, max=100, help="Of the 4 outer folds.")] = 10,
     credit: Annotated[str | None, Option(help="Whose data this is, for the card.")] = None,
+    caveat: Annotated[str | None, Option(help="A sentence for the notice in every answer.")] = None,
     notes: Annotated[
         Path | None, Option(metavar="FILE", help="Markdown in UTF-8 to add to the card.")
     ] = None,
@@ -67,11 +68,23 @@ def fit(
         )
     added = notes.read_text("utf-8-sig", errors="replace") if notes else None
     columns = Columns(
-        speaker, label, positive, features or (), exclude or (), covariates or (), site=site
+        speaker,
+        label,
+        positive,
+        features or (),
+        exclude or (),
+        covariates or (),
+        site=site,
+        allow=allow or (),
     )
     recipe = Recipe(sensitivity, keep, seed, repeats=repeats)
     training = train(
-        read_cohort(table, columns), recipe, allowed=allow or (), credit=credit, jobs=jobs
+        read_cohort(table, columns),
+        recipe,
+        allowed=allow or (),
+        credit=credit,
+        caveat=caveat,
+        jobs=jobs,
     )
 
     from voicescreen_training.card import build_card  # slow to import, so only after the checks

@@ -7,15 +7,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
 from voicescreen.catalogue import name_key
 from voicescreen.errors import InputError
-from voicescreen.scoring.arrays import Flags, Floats, Indices
+from voicescreen.scoring.arrays import Floats, Indices
 from voicescreen.scoring.inputs import EXTRACTOR_FIELD, shown
-from voicescreen.tables import OVERFLOW, ROW, Table, read_table
-from voicescreen.tables.cells import NumberReader, as_text, oxford_speakers
+from voicescreen.tables import ROW, read_table
+from voicescreen.tables.cells import oxford_speakers
 from voicescreen.tables.table import Limits
 from voicescreen_training.columns import (
     identifier_reason,
@@ -25,10 +24,9 @@ from voicescreen_training.columns import (
     refuse_respelt_ids,
     refuse_summary_row,
 )
+from voicescreen_training.sheet import Sheet
 
 MAX_ROWS = 100_000
-_LARGEST_MEASURE = 1e100  # its square must still fit in a float
-_MISSING_WORDS = ["na", "n/a", "nan", "null", "none", "?", "-", "."]
 
 
 @dataclass(frozen=True)
@@ -43,6 +41,8 @@ class Columns:
     covariates: Sequence[str] = ()
     time: str | None = None
     site: str | None = None
+    allow: Sequence[str] = ()
+    """Measures that the user vouches for, whatever they look like."""
 
 
 @dataclass(frozen=True)
@@ -60,63 +60,16 @@ class Cohort:
     source: str = ""
     speaker_ids: Sequence[str] = ()
     """For messages to the user alone; never written to a file."""
+    positive: str | None = None
     site: str | None = None
     extractor: str | None = None
-
-
-class _Sheet:
-    """A whole table in memory, as both text and numbers."""
-
-    def __init__(self, table: Table) -> None:
-        self.table, self.names = table, table.header
-        self.frame = pl.concat(table.chunks)
-        if self.frame[OVERFLOW].any():
-            raise InputError(
-                f"Row {self.frame.filter(OVERFLOW)[ROW][0]} has more cells than the header. "
-                "Look there for a stray separator or an unquoted decimal comma."
-            )
-        self.numbers = NumberReader(self.frame, range(len(self.names))).read(self.frame)
-        self.numbers[~(np.abs(self.numbers) < _LARGEST_MEASURE)] = np.nan
-
-    def text(self, place: int) -> pl.Series:
-        return as_text(self.frame[str(place)])
-
-    def blank(self, place: int) -> Flags:
-        missing = self.text(place).str.to_lowercase().is_in(_MISSING_WORDS)
-        return missing.fill_null(True).to_numpy()
-
-    def is_numeric(self, place: int) -> bool:
-        parsed = np.isfinite(self.numbers[:, place])
-        return bool(parsed.all() or parsed.sum() > (~self.blank(place)).sum() / 2)
-
-    def gaps(self, place: int) -> Flags:
-        return np.isnan(self.numbers[:, place]) if self.is_numeric(place) else self.blank(place)
-
-    def refuse_gaps(self, place: int, gaps: Flags, remedy: str = "") -> None:
-        if gaps.any():
-            rows = self.frame[ROW].filter(gaps)
-            cell = self.text(place).filter(gaps)[0]
-            raise InputError(
-                f"{self.names[place]} has a missing or unreadable value in {len(rows)} of "
-                f"{len(gaps)} rows: row {rows[0]} is {'empty' if cell is None else shown(cell)}. "
-                f"Nothing is imputed, so fill in or remove "
-                f"row{'s' * (len(rows) > 1)} {', '.join(map(str, rows[:10]))}"
-                f"{', …' * (len(rows) > 10)}{remedy}."
-            )
-
-    def complete(self, place: int, remedy: str = "") -> NDArray[Any]:
-        """The column as numbers or else as text, provided that nothing is missing."""
-        self.refuse_gaps(place, self.gaps(place), remedy)
-        if self.is_numeric(place):
-            return self.numbers[:, place]
-        return self.text(place).str.to_lowercase().to_numpy().astype(str)
 
 
 def read_cohort(table: Path, columns: Columns) -> Cohort:
     wanted = {name_key(columns.speaker), name_key(columns.label)}
     limits = Limits(MAX_ROWS, remedy="Keep fewer recordings of each speaker.")
     with read_table(table, wanted, limits) as opened:
-        sheet = _Sheet(opened)
+        sheet = Sheet(opened)
     speaker, label = opened.require(columns.speaker), opened.require(columns.label)
     if speaker == label:
         raise InputError("--speaker and --label name one column. They must be two.")
@@ -127,8 +80,13 @@ def read_cohort(table: Path, columns: Columns) -> Cohort:
     ids = oxford_speakers(ids).fill_null(ids)
     refuse_respelt_ids(sheet.names[speaker], ids)
     speaker_ids, speakers = np.unique(ids.to_numpy().astype(str), return_inverse=True)
-    sheet.refuse_gaps(label, sheet.blank(label))
-    target, is_binary = read_target(
+    # With --positive, words such as "-" or "none" may be the other label.
+    empty = sheet.text(label).is_null().to_numpy()
+    sheet.refuse_gaps(
+        label,
+        empty if columns.positive and sheet.text(label).n_unique() == 2 else sheet.blank(label),
+    )
+    target, positive = read_target(
         sheet.names[label], sheet.text(label), sheet.numbers[:, label], columns.positive
     )
     refuse_recording_ids(sheet.names[speaker], ids, target)
@@ -145,7 +103,8 @@ def read_cohort(table: Path, columns: Columns) -> Cohort:
         values=np.column_stack([sheet.complete(place, remedy) for place in features]),
         speakers=speakers,
         target=target,
-        is_binary=is_binary,
+        is_binary=positive is not None,
+        positive=positive,
         label=sheet.names[label],
         covariates={sheet.names[place]: sheet.complete(place) for place in covariates},
         time=None if time is None else _read_time(sheet, time),
@@ -159,9 +118,10 @@ def read_cohort(table: Path, columns: Columns) -> Cohort:
 
 
 def _sort_columns(
-    sheet: _Sheet, columns: Columns, speakers: Indices, taken: set[int | None]
+    sheet: Sheet, columns: Columns, speakers: Indices, taken: set[int | None]
 ) -> tuple[list[int], list[int], dict[str, str]]:
     """Sort the remaining columns into features, covariates, and those left out with a reason."""
+    allowed = {sheet.table.require(name) for name in columns.allow}
     chosen, excluded, named = (
         {sheet.table.require(name) for name in names if name}
         for names in (columns.features, columns.exclude, [*columns.covariates, columns.site or ""])
@@ -185,10 +145,15 @@ def _sort_columns(
             reason = "it is empty" if sheet.blank(place).all() else "it holds text"
         elif not name_key(name) or name_key(name) == "id":
             reason = "it is an id, or has no name"
+        elif place in allowed and np.nanstd(sheet.numbers[:, place]):
+            reason = ""
         else:
             reason = identifier_reason(name, sheet.numbers[:, place], speakers) or ""
         if reason and place in chosen:
-            raise InputError(f"{name} cannot be a feature: {reason}. Remove it from --feature.")
+            raise InputError(
+                f"{name} cannot be a feature: {reason}. "
+                "Remove it from --feature or, if it is a measure, add --allow."
+            )
         if chosen and place not in chosen:
             reason = reason or "it was not chosen"
         if not reason:
@@ -209,21 +174,22 @@ def _sort_columns(
     return features, covariates, left_out
 
 
-def _read_time(sheet: _Sheet, place: int) -> Floats:
+def _read_time(sheet: Sheet, place: int) -> Floats:
     column = sheet.complete(place)
     if sheet.is_numeric(place):
         return column
+    unclear = InputError(f"{sheet.names[place]} must hold numbers, or dates written as 2024-03-31.")
+    if not sheet.text(place).str.contains(r"^\d{4}-").all():
+        raise unclear
     try:
         moments = np.char.upper(column).astype("datetime64[s]")
     except ValueError:
-        raise InputError(
-            f"{sheet.names[place]} must hold numbers, or dates written as 2024-03-31."
-        ) from None
+        raise unclear from None
     days: Floats = (moments - moments.min()) / np.timedelta64(1, "D")
     return days
 
 
-def _read_extractor(sheet: _Sheet, place: int) -> str:
+def _read_extractor(sheet: Sheet, place: int) -> str:
     sheet.refuse_gaps(place, sheet.blank(place))
     found: list[str] = sheet.text(place).unique().sort().to_list()
     if len(found) > 1:

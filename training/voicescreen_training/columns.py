@@ -10,10 +10,14 @@ from voicescreen.scoring.arrays import Floats, Indices
 from voicescreen.scoring.inputs import shown
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_LEADING_ZEROS = re.compile(r"(?<![\d.])0+(?=\d)")
 _ID_WORDS = frozenset(
-    "id idx index row record recording rec take visit session trial repetition rep subject "
-    "speaker patient participant number no nr mrn date timestamp year unnamed".split()
+    "id row record recording rec take visit session trial repetition rep subject speaker patient "
+    "participant mrn date timestamp".split()
 )
+_COUNTER_WORDS = frozenset("idx index number num no nr seq serial year".split())  # if whole numbers
+_BY_NAME = "its name marks it as an id or a counter"
+_FILE_SUFFIX = r"(?i)\.(wav|flac|mp3|m4a|ogg|opus|webm|aiff?)$"
 _COVARIATE_WORDS = frozenset(["age", "sex", "gender", "site"])
 _DISEASE = frozenset(
     "1 true yes y pd pwpd parkinson parkinsons parkinson's patient case positive disease".split()
@@ -36,12 +40,14 @@ def identifier_reason(name: str, numbers: Floats, speakers: Indices) -> str | No
     numbers, speakers = numbers[known], speakers[known]
     if np.ptp(numbers) == 0:
         return "it has one value"
+    words = _words(name) or [""]
+    if words[-1] in _ID_WORDS or words[0] in ("id", "unnamed"):
+        return _BY_NAME
     if (numbers != np.round(numbers)).any():
         return None
-    words = _words(name)
-    if not words or words[-1] in _ID_WORDS or words[0] in ("id", "unnamed"):
-        return "its name and whole numbers mark it as an id or a counter"
     distinct, people = len(np.unique(numbers)), len(np.unique(speakers))
+    if words[-1] in _COUNTER_WORDS or (words[-1].endswith("id") and distinct == len(numbers)):
+        return _BY_NAME
     if distinct == len(numbers) and (np.ptp(numbers) < distinct or (np.diff(numbers) > 0).all()):
         return "it numbers the rows"
     if people == len(numbers):
@@ -58,8 +64,8 @@ def identifier_reason(name: str, numbers: Floats, speakers: Indices) -> str | No
 
 def read_target(
     name: str, text: pl.Series, numbers: Floats, positive: str | None
-) -> tuple[Floats, bool]:
-    """Return the label as numbers, and whether it is yes/no. Then 1 means disease."""
+) -> tuple[Floats, str | None]:
+    """Return the label as numbers and, if it is yes/no, the value that was taken as 1: disease."""
     is_numeric = bool(np.isfinite(numbers).all())
     if is_numeric:
         text = pl.Series(numbers).cast(pl.String).str.strip_suffix(".0")
@@ -70,7 +76,7 @@ def read_target(
         raise InputError(f"Every row has {name} {listed}. The table needs both kinds of speaker.")
     if len(levels) > 2:
         if is_numeric and positive is None:
-            return numbers, False
+            return numbers, None
         raise InputError(
             f"{name} has {len(levels)} values ({listed}), where a yes/no label has two. "
             "Correct them, or remove the rows of the other groups."
@@ -79,15 +85,21 @@ def read_target(
         disease = positive.strip().lower().removesuffix(".0")
         if disease not in levels:
             raise InputError(f"--positive is {shown(positive)}, but {name} holds {listed}.")
-    elif {*levels} & _DISEASE and {*levels} & _HEALTH:
+    # In a column called `healthy`, 1 may well mean the opposite.
+    elif {*levels} & _DISEASE and {*levels} & _HEALTH and _HEALTH.isdisjoint(_words(name)):
         [disease] = {*levels} & _DISEASE
     else:
         raise InputError(f"{name} holds {listed}. Say which one means disease with --positive.")
-    return (text == disease).to_numpy().astype(float), True
+    return (text == disease).to_numpy().astype(float), disease
 
 
 def refuse_recording_ids(name: str, ids: pl.Series, target: Floats) -> None:
     """Ids such as S01_1, S01_2 would put one speaker on both sides of a split."""
+    if ids.is_unique().all() and ids.str.contains(_FILE_SUFFIX).all():
+        raise InputError(
+            f"{name} names files, such as {shown(ids[0])}, and one person may have several. "
+            "Add a column that holds the speaker alone, and name that."
+        )
     stems = ids.str.extract(r"^(.+)[_\-. ]\d+$")
     if stems.has_nulls() or not ids.is_unique().all():
         return
@@ -104,9 +116,8 @@ def refuse_respelt_ids(name: str, ids: pl.Series) -> None:
     """One speaker typed in two ways would be on both sides of a split."""
     seen: dict[str, str] = {}
     for each in ids.unique(maintain_order=True):
-        first = seen.setdefault(
-            "".join(filter(str.isprintable, each.casefold().replace(" ", ""))), each
-        )
+        plain = "".join(filter(str.isprintable, each.casefold().replace(" ", "")))
+        first = seen.setdefault(_LEADING_ZEROS.sub("", plain), each)
         if first != each:
             raise InputError(
                 f"{name} holds {shown(first)} and {shown(each)}, which may be one speaker. "

@@ -6,7 +6,7 @@ from importlib.metadata import version
 import numpy as np
 
 from voicescreen.catalogue import describe
-from voicescreen.evidence import Evidence
+from voicescreen.evidence import Evidence, Performance
 from voicescreen.model_file import Bin, Column, Feature, ModelFile, Provenance, Refit
 from voicescreen.scoring.arrays import Floats
 from voicescreen_training.cohort import Cohort
@@ -22,7 +22,12 @@ _LIBRARIES = ("voicescreen", "numpy", "scipy", "scikit-learn")
 
 
 def export_model(
-    cohort: Cohort, fitted: Fitted, recipe: Recipe, evidence: Evidence, credit: str | None
+    cohort: Cohort,
+    fitted: Fitted,
+    recipe: Recipe,
+    evidence: Evidence,
+    credit: str | None,
+    caveat: str | None,
 ) -> ModelFile:
     model = fitted.pipeline[-1]
     names = [cohort.features[column] for column in fitted.columns]
@@ -42,7 +47,7 @@ def export_model(
             if name not in names
         ],
         examples=_examples(cohort, fitted),
-        caveat=_caveat(evidence),
+        caveat=" ".join(filter(None, [_weakness(evidence), caveat])) or None,
         evidence=evidence,
         provenance=Provenance(
             data_sha256=cohort.sha256,
@@ -126,25 +131,32 @@ def _examples(cohort: Cohort, fitted: Fitted) -> dict[str, dict[str, float]]:
     return examples
 
 
-def _caveat(evidence: Evidence) -> str | None:
-    at_sites = [(f"at {each.site}", each.speaker.auc.value) for each in evidence.held_out_sites]
-    if min([evidence.speaker.auc.value, *(auc for _, auc in at_sites)]) >= WEAK_AUC:
+def _weakness(evidence: Evidence) -> str | None:
+    """Say in plain words how weak a weak model is."""
+    speaker, sites = evidence.speaker, evidence.held_out_sites
+    if min(each.auc.value for each in (speaker, *(site.speaker for site in sites))) >= WEAK_AUC:
         return None
-    speaker = evidence.speaker
-    ranking = f"{speaker.auc.value:.0%} of the time"
-    if at_sites:
-        shares = " and ".join(f"{auc:.0%} of the time {place}" for place, auc in at_sites)
-        ranking = f"{shares}, when fitted without that site"
-    confounding = "".join(
-        f" Among speakers alike in {each.name}, it ranks them rightly {auc.value:.0%} of the time."
+    sentences = [
+        "This is a weak screen.",
+        f"On unseen speakers it {_in_plain_words(speaker)}; a coin would rank 50% rightly.",
+    ]
+    sentences += [
+        f"Fitted without the site {each.site} and tested there, it {_in_plain_words(each.speaker)}."
+        for each in sites
+    ]
+    sentences += [
+        f"Among speakers alike in {each.name}, it ranks {auc.value:.0%} of pairs rightly."
         for each in evidence.covariates
         if (auc := each.adjusted.auc) and auc.value < speaker.pooled_auc.value - _NOTABLE_FALL
-    )
+    ]
+    return " ".join(sentences)
+
+
+def _in_plain_words(measured: Performance) -> str:
     return (
-        f"This is a weak screen. It ranks a patient above a healthy speaker {ranking}; a coin "
-        f"manages 50%.{confounding} "
-        f"To find {speaker.sensitivity.value:.0%} of unseen patients, it also refers "
-        f"{1 - speaker.specificity.value:.0%} of healthy speakers."
+        f"refers {measured.sensitivity.value:.0%} of patients and "
+        f"{1 - measured.specificity.value:.0%} of healthy people, and ranks "
+        f"{measured.auc.value:.0%} of patient-healthy pairs rightly"
     )
 
 

@@ -55,6 +55,7 @@ def train(
     *,
     allowed: Collection[str] = (),
     credit: str | None = None,
+    caveat: str | None = None,
     jobs: int = -1,
 ) -> Training:
     check_cohort(cohort, recipe, allowed)
@@ -62,7 +63,7 @@ def train(
     with threadpool_limits(1):
         evaluation = evaluate(cohort, recipe, jobs)
         fitted = fit_procedure(sample_of(cohort), recipe)
-        spec = export_model(cohort, fitted, recipe, evaluation.evidence, credit)
+        spec = export_model(cohort, fitted, recipe, evaluation.evidence, credit, caveat)
     return Training(cohort, recipe, fitted, evaluation, spec)
 
 

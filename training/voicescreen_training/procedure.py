@@ -119,12 +119,15 @@ def _out_of_fold_log_odds(train: Sample, recipe: Recipe) -> Floats:
     log_odds = np.empty((len(INVERSE_PENALTIES), INNER_REPEATS, len(train.labels)))
     for number, (inner_rows, held_out) in enumerate(splits):
         inner = train.take(inner_rows)
-        fitted = fit_model(inner, select(inner, recipe.keep), INVERSE_PENALTIES[0])
+        # The same penalty for each row as in the final fit. With equal C, these smaller fits would
+        # shrink more, and a threshold from their narrower risks would sit too high.
+        scale = len(train.labels) / len(inner_rows)
+        fitted = fit_model(inner, select(inner, recipe.keep), INVERSE_PENALTIES[0] * scale)
         known, unseen = map(fitted.standardised, (inner.values, train.values[held_out]))
         model = fitted.pipeline[-1]
         for place, inverse_penalty in enumerate(INVERSE_PENALTIES):
             if place:
-                model.C = inverse_penalty
+                model.C = inverse_penalty * scale
                 model.fit(known, inner.labels)
             log_odds[place, number // folds, held_out] = unseen @ model.coef_[0] + model.intercept_
     return log_odds

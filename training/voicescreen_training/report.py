@@ -30,6 +30,9 @@ def print_report(training: Training) -> None:
         f"{evidence.recordings} recordings of {evidence.patients} patients and {evidence.healthy} "
         f"healthy speakers (prevalence {evidence.prevalence:.3f}); {len(spec.features)} measures."
     )
+    say(f"Disease is {training.cohort.label} = {training.cohort.positive}.")
+    if evidence.recordings == evidence.patients + evidence.healthy:
+        say("Every row has its own speaker id. If one person has several, the figures flatter.")
     for reason, names in training.left_out.items():
         more = f" and {len(names) - 20} more" * (len(names) > 20)
         say(f"Left out, because {reason}: {', '.join(names[:20])}{more}.")

@@ -7,10 +7,10 @@ from pathlib import Path
 import polars as pl
 
 from voicescreen import audio
-from voicescreen.audio.files import SUFFIXES, is_audio, read_audio
+from voicescreen.audio.files import is_audio, read_audio
 from voicescreen.catalogue import EXTRACTOR, VOWEL, name_key
 from voicescreen.errors import InputError
-from voicescreen.files import protect_inputs
+from voicescreen.files import path_text, protect_inputs
 from voicescreen.parallel import run_parallel
 from voicescreen.scoring.inputs import EXTRACTOR_FIELD
 from voicescreen.tables import OVERFLOW, ROW, read_table
@@ -67,10 +67,7 @@ def _measure_file(file: Path) -> dict[str, float] | str:
 def _list(source: Path) -> tuple[pl.DataFrame, list[Path]]:
     """The columns to carry into the table, and the file for each row."""
     if source.is_dir():
-        found = sorted(source.rglob("*"))
-        files = [f for f in found if f.suffix.lower() in SUFFIXES and not f.name.startswith("._")]
-        if not files:
-            raise InputError(f"{source} holds no files ending in {', '.join(sorted(SUFFIXES))}.")
+        files = _audio_in(source)
     elif is_audio(source):
         files = [source]
     else:
@@ -80,7 +77,25 @@ def _list(source: Path) -> tuple[pl.DataFrame, list[Path]]:
             raise InputError(
                 f"{source} is not audio, so it was read as a manifest. {error}"
             ) from None
-    return pl.DataFrame({_PATH: [str(file) for file in files]}), files
+    return pl.DataFrame({_PATH: [*map(path_text, files)]}), files
+
+
+def _audio_in(folder: Path) -> list[Path]:
+    found = [
+        path
+        for path in sorted(folder.rglob("*"))
+        if not path.name.startswith(".") and (path.is_symlink() or not path.is_dir())
+    ]
+    files = [path for path in found if is_audio(path)]
+    if others := sorted({*found} - {*files}):
+        names = ", ".join(path.name for path in others[:5]) + ", …" * (len(others) > 5)
+        tell(
+            f"Passed over {len(others):,} in {folder}, being links to folders or not in a known "
+            f"audio format: {names}"
+        )
+    if not files:
+        raise InputError(f"{folder} holds no WAV, FLAC, MP3, M4A, Ogg or WebM file.")
+    return files
 
 
 def _read_manifest(source: Path) -> tuple[pl.DataFrame, list[Path]]:

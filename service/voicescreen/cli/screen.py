@@ -13,12 +13,12 @@ from voicescreen.audio.files import is_audio, read_audio
 from voicescreen.catalogue import name_key
 from voicescreen.cli.display import TerminalSink
 from voicescreen.errors import InputError
-from voicescreen.files import protect_inputs
+from voicescreen.files import path_text, protect_inputs
 from voicescreen.model import Model, load
 from voicescreen.progress import track
 from voicescreen.results import Level, Options
 from voicescreen.scoring.tally import Tally
-from voicescreen.shelf import DEFAULT_AUDIO_MODEL, DEFAULT_MODEL
+from voicescreen.shelf import DEFAULT_AUDIO_MODEL, DEFAULT_MODEL, shipped_folders
 from voicescreen.study.audio import measure_rows
 from voicescreen.study.document import JsonSink
 from voicescreen.study.flat import FlatSink
@@ -40,7 +40,9 @@ def screen_files(
     output: Path | None,
 ) -> Tally:
     from_audio = _are_audio(files)
-    model = load(model_name or (DEFAULT_AUDIO_MODEL if from_audio else DEFAULT_MODEL))
+    model = load(
+        model_name or shipped_folders()[DEFAULT_AUDIO_MODEL if from_audio else DEFAULT_MODEL]
+    )
     written = output_paths(output, _LEVELS) if output else []
     protect_inputs(files, written)
     blocks = _audio_rows(files, model) if from_audio else _table_rows(files, model, speaker)
@@ -75,7 +77,9 @@ def _are_audio(files: list[Path]) -> bool:
 
 
 def _audio_rows(files: list[Path], model: Model) -> Iterator[Rows]:
-    yield measure_rows(model, ((str(file), read_audio(file)) for file in track(files, "Measuring")))
+    yield measure_rows(
+        model, ((path_text(file), read_audio(file)) for file in track(files, "Measuring"))
+    )
 
 
 def _table_rows(files: list[Path], model: Model, speaker: str | None) -> Iterator[Rows]:
@@ -87,7 +91,7 @@ def _table_rows(files: list[Path], model: Model, speaker: str | None) -> Iterato
                 for rows in read_rows(table, model.inputs, speaker):
                     if len(files) > 1:  # a row number alone would be ambiguous
                         rows = replace(
-                            rows, labels=rows.labels.with_columns(file=pl.lit(str(file)))
+                            rows, labels=rows.labels.with_columns(file=pl.lit(path_text(file)))
                         )
                     yield rows
         except InputError as error:

@@ -1,6 +1,7 @@
 """Reading requests within their limits. Nothing is ever written to disk."""
 
 from collections.abc import AsyncGenerator
+from difflib import get_close_matches
 from functools import lru_cache
 from typing import Any, TypeVar
 from urllib.parse import parse_qsl
@@ -24,7 +25,12 @@ Query = TypeVar("Query", bound=Options)
 
 
 def read_query(kind: type[Query], query_string: bytes) -> Query:
-    return kind.checked(dict(parse_qsl(query_string.decode(errors="replace"))))
+    given = dict(parse_qsl(query_string.decode(errors="replace")))
+    for name in given.keys() - kind.model_fields.keys():
+        for meant in get_close_matches(name[:40].lower(), kind.model_fields, 1, cutoff=0.75):
+            message = f"There is no option {name[:40]!r}. Did you mean {meant!r}?"
+            raise InputError.of([Problem("invalid_option", message, meant)])
+    return kind.checked(given)
 
 
 @lru_cache(maxsize=64)

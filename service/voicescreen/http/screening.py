@@ -47,7 +47,9 @@ class ScreeningRoutes:
         if options.engine == "exact":
             return Response(await self._coalescer.answer(recording, options), media_type=JSON)
         with self._workers.place():
-            job = self._workers.run(jobs.screen_recording, self.screener, recording, options)
+            job = self._workers.run(
+                request, jobs.screen_recording, self.screener, recording, options
+            )
             return self._respond(await job, JSON)
 
     async def batch(self, request: Request) -> Response:
@@ -60,7 +62,14 @@ class ScreeningRoutes:
         with self._workers.place():
             [(_, data)] = await read_uploads(request, self._settings, most=1)
             outcome = await self._workers.run(
-                jobs.screen_table, self.screener, data, options, kind == CSV, rows, unpacked
+                request,
+                jobs.screen_table,
+                self.screener,
+                data,
+                options,
+                kind == CSV,
+                rows,
+                unpacked,
             )
         return self._respond(outcome, kind)
 
@@ -72,7 +81,7 @@ class ScreeningRoutes:
         with self._workers.place():
             files = await read_uploads(request, self._settings, self._settings.max_audio_files)
             outcome = await self._workers.run(
-                jobs.screen_audio, self.screener, files, options, kind == CSV
+                request, jobs.screen_audio, self.screener, files, options, kind == CSV
             )
         return self._respond(outcome, kind)
 

@@ -1,7 +1,9 @@
 """Running the service under uvicorn."""
 
 import gc
+import math
 import os
+import sys
 import tempfile
 from contextlib import ExitStack
 
@@ -13,6 +15,7 @@ from voicescreen.http.metrics import SHARED_FOLDER
 from voicescreen.http.process import GC_THRESHOLD
 from voicescreen.http.served import load_served
 from voicescreen.settings import PREFIX, Settings
+from voicescreen.terminal import FAILED, SOME_REJECTED
 
 _THREAD_POOLS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "POLARS_MAX_THREADS")
 
@@ -28,17 +31,22 @@ def run(flags: dict[str, object]) -> None:
             load_served(settings)  # fail here, once and clearly, not in every worker
             folder = tempfile.TemporaryDirectory(prefix="voicescreen-metrics-")
             os.environ[SHARED_FOLDER] = stack.enter_context(folder)
-        uvicorn.run(
-            f"{__name__}:{prepared_app.__name__}",
-            factory=True,
-            host=settings.host,
-            port=settings.port,
-            workers=settings.workers,
-            access_log=False,  # uvicorn's would hold addresses, paths and queries
-            proxy_headers=False,
-            server_header=False,
-            ws="none",
-        )
+        try:
+            uvicorn.run(
+                f"{__name__}:{prepared_app.__name__}",
+                factory=True,
+                host=settings.host,
+                port=settings.port,
+                workers=settings.workers,
+                access_log=False,  # uvicorn's would hold addresses, paths and queries
+                proxy_headers=False,
+                server_header=False,
+                ws="none",
+                timeout_graceful_shutdown=math.ceil(settings.heavy_seconds) + 5,
+            )
+        except SystemExit as stop:
+            # uvicorn has said why. Its exit code would mean "some rows were rejected" here.
+            sys.exit(FAILED if stop.code == SOME_REJECTED else stop.code)
 
 
 def prepared_app() -> FastAPI:

@@ -1,10 +1,12 @@
 """Heavy work in bounded worker processes, so that it never holds up the event loop."""
 
+import asyncio
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import anyio
 import anyio.to_process
+from starlette.requests import ClientDisconnect, Request
 
 from voicescreen.errors import TooLargeError
 from voicescreen.http.errors import UnavailableError
@@ -33,14 +35,29 @@ class Workers:
         finally:
             self._places += 1
 
-    async def run(self, job: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
+    async def run(
+        self, request: Request, job: Callable[[*Arguments], Result], *arguments: *Arguments
+    ) -> Result:
+        """Run a job for a request whose body has been read, unless its client leaves."""
+        async with self._running:
+            if not await request.is_disconnected():
+                with anyio.CancelScope() as wanted:
+                    watcher = asyncio.create_task(_cancel_if_abandoned(request, wanted))
+                    try:
+                        return await self._in_process(job, arguments)
+                    finally:
+                        watcher.cancel()
+        raise ClientDisconnect
+
+    async def _in_process(
+        self, job: Callable[[*Arguments], Result], arguments: tuple[*Arguments]
+    ) -> Result:
         seconds, memory = self._settings.heavy_seconds, self._settings.heavy_memory_mib
         try:
-            async with self._running:
-                with anyio.fail_after(seconds):
-                    return await anyio.to_process.run_sync(
-                        run_job, memory, job, arguments, cancellable=True, limiter=self._processes
-                    )
+            with anyio.fail_after(seconds):
+                return await anyio.to_process.run_sync(
+                    run_job, memory, job, arguments, cancellable=True, limiter=self._processes
+                )
         except TimeoutError:
             raise TooLargeError(f"The work took over {seconds:g} seconds. {COMMAND_LINE}") from None
         except MemoryError:
@@ -50,3 +67,10 @@ class Workers:
                 "The worker process stopped before it had finished. Try again; if this input "
                 "stops it again, use `voicescreen screen` on the command line."
             ) from None
+
+
+async def _cancel_if_abandoned(request: Request, wanted: anyio.CancelScope) -> None:
+    await anyio.sleep(1)  # a short job costs less than the new process that stopping it needs
+    while (await request.receive())["type"] != "http.disconnect":
+        pass
+    wanted.cancel()

@@ -5,7 +5,7 @@ import reprlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from numbers import Real
+from numbers import Integral, Real
 
 import numpy as np
 
@@ -227,7 +227,11 @@ def _as_number(cell: object) -> float:
 def _read_id(value: object) -> str | None:
     if value is None:
         return None
-    if type(value) in (str, int) and len(text := str(value)) <= MAX_ID_LENGTH:
+    if (
+        isinstance(value, str | Integral)
+        and not isinstance(value, bool)
+        and len(text := str(value)) <= MAX_ID_LENGTH
+    ):
         return text
     message = f"id must be text of at most {MAX_ID_LENGTH} characters."
     raise InputError.of([Problem("invalid_id", message, "id")])

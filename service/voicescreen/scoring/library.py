@@ -47,10 +47,13 @@ def library_lime(spec: ModelFile, values: Floats, samples: int = LIME_SAMPLES) -
     described = [_lime_statistics(feature) for feature in spec.features]
     statistics = {key: dict(enumerate(each[key] for each in described)) for key in described[0]}
     weights, summary = np.zeros_like(values), np.zeros((3, len(values)))
-    for row, recording in enumerate(values):
+    lowest, highest = pipeline[0].data_min_, pipeline[0].data_max_
+    span = highest - lowest
+    # lime overflows on huge values. This far out, both the bin and the risk are the same.
+    for row, recording in enumerate(values.clip(lowest - span, highest + span)):
         # A new explainer each time: a shared one would carry its random state between rows.
         explainer = LimeTabularExplainer(
-            np.array([pipeline[0].data_min_, pipeline[0].data_max_]),
+            np.array([lowest, highest]),
             training_data_stats=statistics,
             feature_selection="none",
             random_state=_LIME_SEED,

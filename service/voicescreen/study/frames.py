@@ -2,6 +2,7 @@
 
 from typing import Any, TypeVar, cast, get_args
 
+import numpy as np
 import polars as pl
 
 from voicescreen.errors import InputError
@@ -60,7 +61,6 @@ def _screen_pandas(
 
 
 def _from_pandas(column: Any) -> pl.Series:
-    values = column.to_numpy()
-    if values.dtype.kind in "fiu":
-        return pl.Series(values, nan_to_null=True)
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "fiu":
+        return pl.Series(column.to_numpy(), nan_to_null=True)
     return column_of(column.astype(object).where(column.notna(), None).tolist())

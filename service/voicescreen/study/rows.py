@@ -93,7 +93,7 @@ class _RowReader:
             message = f"{column} is empty. Give the speaker on every row."
             yield labels["speaker"].is_null(), Problem("missing", message, column)
         message = (
-            "The row has more cells than the header, so its values may have shifted. "
+            "The row has more cells than the header has names, so its values may have shifted. "
             "Look for a stray separator or an unquoted decimal comma."
         )
         yield chunk[OVERFLOW], Problem("too_many_cells", message)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Protocol, TypeVar
 
 import numpy as np
@@ -49,24 +50,24 @@ def screen_study(
 ) -> Tally:
     tally = Tally()
     # Reading, scoring and writing overlap: each spends its time in native code.
-    for part in _ahead(_parts(screener, _ahead(blocks), options)):
-        if part.level == "recordings":
-            tally.add_scores(part.scores, screener.features, rejected=len(part.errors))
-        for sink in sinks:
-            sink.add(part)
+    with ThreadPoolExecutor(1) as reader, ThreadPoolExecutor(1) as scorer:
+        for part in _ahead(_parts(screener, _ahead(blocks, reader), options), scorer):
+            if part.level == "recordings":
+                tally.add_scores(part.scores, screener.features, rejected=len(part.errors))
+            for sink in sinks:
+                sink.add(part)
     for sink in sinks:
         sink.finish()
     return tally
 
 
-def _ahead(items: Iterable[Item]) -> Iterator[Item]:
+def _ahead(items: Iterable[Item], thread: ThreadPoolExecutor) -> Iterator[Item]:
     """Make the next item in another thread while this one is being used."""
-    remaining = iter(items)
-    with ThreadPoolExecutor(1) as thread:
-        coming = thread.submit(lambda: next(remaining, None))
-        while (item := coming.result()) is not None:
-            coming = thread.submit(lambda: next(remaining, None))
-            yield item
+    make_next = partial(next, iter(items), None)
+    coming = thread.submit(make_next)
+    while (item := coming.result()) is not None:
+        coming = thread.submit(make_next)
+        yield item
 
 
 def _parts(screener: Screener, blocks: Iterable[Rows], options: Options) -> Iterator[Part]:

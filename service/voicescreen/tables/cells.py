@@ -9,7 +9,7 @@ from voicescreen.errors import InputError
 from voicescreen.scoring.arrays import Floats
 from voicescreen.tables.table import OVERFLOW, ROW
 
-_OXFORD_NAME = r"^(?i)(phon_R\d+_S\d+)_\d+$"
+_OXFORD_NAME = r"^(?i)(phon_R\d+_S\d+)_\d+(?:\.\w+)?$"
 _SAMPLE_ROWS = 200
 # 1,234 and 1.234 may be a thousand and more, where the file's decimal mark is the other one.
 _MAYBE_THOUSANDS = r"^[+-]?[1-9]\d{0,2}[%s]\d{3}$"
@@ -44,12 +44,13 @@ def oxford_speakers(names: pl.Series) -> pl.Series:
 
 
 class NumberReader:
-    """Reads columns as numbers, with the decimal mark that the first rows mostly use."""
+    """Reads columns as numbers, with the decimal mark of the first rows' unambiguous cells."""
 
     def __init__(self, first_chunk: pl.DataFrame, places: Sequence[int]) -> None:
         self._names = [str(place) for place in places]
         texts = first_chunk.head(_SAMPLE_ROWS).select(self._names).select(pl.selectors.string())
         cells = pl.concat([pl.Series(dtype=pl.String), *texts])
+        cells = cells.filter(~cells.str.strip_chars().str.contains(_MAYBE_THOUSANDS % ",."))
         commas, points = (cells.str.contains(rf"\d[{mark}]\d").sum() for mark in ",.")
         self.decimal_comma = commas > points
 
@@ -85,7 +86,7 @@ class NumberReader:
         other, mark = (".", "comma") if self.decimal_comma else (",", "point")
         if other in cell and cell.lstrip("+-−").replace(",", "").replace(".", "").isdigit():
             return (
-                f"The file's decimal mark is a {mark}, so the {other!r} may separate thousands. "
+                f"Its {other!r} may separate thousands, to judge by the file's other numbers. "
                 f"Write the number with a decimal {mark} alone."
             )
         return None

@@ -3,7 +3,7 @@
 import csv
 import io
 from collections.abc import Collection, Iterator
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from typing import BinaryIO, TextIO
 
 import chardet
@@ -31,6 +31,7 @@ def open_text(file: BinaryIO) -> TextIO:
     # Plain ASCII says nothing about the encoding, so the sample is the first block that is not.
     blocks = iter(lambda: file.read(2**16), b"")
     sample = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
+    sample += file.read(4)  # the rest of a character that the block's end cut in two
     encoding = chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"]
     file.seek(0)
     return io.TextIOWrapper(file, encoding or "utf-8")
@@ -52,7 +53,17 @@ def read_delimited(text: TextIO, size: int, wanted: Collection[str]) -> Table:
     header = [cell.strip() for cell in next(islice(records, place, None))]
     check_width(len(header))
     rest = "".join(head[records.line_num :])
-    return Table(header, _chunks(rest, text, separator, len(header), place + 2), size // _BLOCK + 1)
+    chunks = _chunks(rest, text, separator, len(header), place + 2)
+    return Table(header, (_mark_spill(chunk, header) for chunk in chunks), size // _BLOCK + 1)
+
+
+def _mark_spill(chunk: pl.DataFrame, header: list[str]) -> pl.DataFrame:
+    """Spreadsheets leave unnamed columns at the end. A number there was pushed out of place."""
+    unnamed = [str(place) for place in takewhile(lambda i: not header[i], range(len(header))[::-1])]
+    if not unnamed:
+        return chunk
+    spilled = pl.any_horizontal(pl.col(unnamed).str.contains(r"^\s*-?[\d.]+\s*$")).fill_null(False)
+    return chunk.with_columns(pl.col(OVERFLOW) | spilled)
 
 
 def _lines(text: TextIO) -> Iterator[str]:

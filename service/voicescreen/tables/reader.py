@@ -46,18 +46,18 @@ def read_table(
         source = source.read_bytes()
     with io.BytesIO(source) if isinstance(source, bytes) else source.open("rb") as file:
         with _explaining_damage():
-            table = _open(source, file, wanted, limits)
+            table = _open(file, wanted, limits)
         yield table
 
 
-def _open(source: Path | bytes, file: BinaryIO, wanted: Collection[str], limits: Limits) -> Table:
+def _open(file: BinaryIO, wanted: Collection[str], limits: Limits) -> Table:
     start = file.read(4)
     size = file.seek(0, io.SEEK_END)
     file.seek(0)
     if start == b"\xd0\xcf\x11\xe0":
         raise InputError("This is an old or password-protected workbook. Save it as xlsx or CSV.")
     if start == b"PAR1":
-        table = _read_parquet(source, limits)
+        table = _read_parquet(file, limits)
         return replace(table, chunks=_guarded(table.chunks, limits))
     if start == b"PK\x03\x04":
         table = read_workbook(file, wanted, limits)
@@ -74,8 +74,8 @@ def _open(source: Path | bytes, file: BinaryIO, wanted: Collection[str], limits:
     return replace(table, chunks=_guarded(map(without_empty_rows, table.chunks), limits))
 
 
-def _read_parquet(source: Path | bytes, limits: Limits) -> Table:
-    scan = pl.scan_parquet(source, glob=False, hive_partitioning=False)
+def _read_parquet(file: BinaryIO, limits: Limits) -> Table:
+    scan = pl.scan_parquet(file)
     header = scan.collect_schema().names()
     rows = scan.select(pl.len()).collect().item()
     limits.check_rows(rows)

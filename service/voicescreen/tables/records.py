@@ -9,7 +9,7 @@ from pydantic_core import from_json
 from voicescreen.catalogue import name_key
 from voicescreen.errors import InputError
 from voicescreen.scoring.inputs import shown
-from voicescreen.tables.table import Limits, Table, check_width, chunk_rows, typed_table
+from voicescreen.tables.table import Limits, Table, cell_text, check_width, chunk_rows, typed_table
 
 
 def read_records(text: str, limits: Limits) -> Table:
@@ -63,7 +63,11 @@ def column_of(cells: Sequence[object]) -> pl.Series:
         return pl.Series(cells, dtype=pl.Float64)
     return pl.Series(
         [
-            None if cell is None else shown(cell) if isinstance(cell, list | dict) else str(cell)
+            None
+            if cell is None
+            else shown(cell)
+            if isinstance(cell, list | dict)
+            else cell_text(cell)
             for cell in cells
         ],
         dtype=pl.String,

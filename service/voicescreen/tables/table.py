@@ -96,6 +96,11 @@ def find_header(rows: Sequence[Sequence[str]], wanted: Collection[str]) -> tuple
     return *merit(place), place
 
 
+def cell_text(cell: object) -> str:
+    """Excel and pandas turn 7 into 7.0; as an id it must read 7. A float's text loses nothing."""
+    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
+
+
 def text_frame(rows: Sequence[Sequence[str]], width: int) -> pl.DataFrame:
     """Turn rows of any length into `width` text columns and OVERFLOW."""
     columns = list(zip_longest(*(row[:width] for row in rows), fillvalue=""))

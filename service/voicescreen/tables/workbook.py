@@ -13,6 +13,7 @@ from voicescreen.tables.table import (
     HEADER_SEARCH_ROWS,
     Limits,
     Table,
+    cell_text,
     check_width,
     chunk_rows,
     find_header,
@@ -75,8 +76,4 @@ def _column_number(letters: bytes) -> int:
 
 
 def _as_text(rows: Iterable[Iterable[object]]) -> list[list[str]]:
-    # Excel stores 7 as 7.0; as an id it must read 7. A float's text loses nothing.
-    return [
-        [str(cell).removesuffix(".0") if type(cell) is float else str(cell) for cell in row]
-        for row in rows
-    ]
+    return [[*map(cell_text, row)] for row in rows]

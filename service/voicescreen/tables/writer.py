@@ -17,6 +17,7 @@ Append = Callable[[pl.DataFrame], None]
 _SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet")
 # A spreadsheet may also start a new cell after a semicolon, a tab or a line end.
 _FORMULA_START = r"(^|[;\t\r\n])(\s*[=+\-@])"
+_ESCAPED_NUMBER = r"^'(-\d+(?:[.,]\d+)?)$"  # such as a label of -1, which is no formula
 _EXCEL_ROWS = 2**20
 
 
@@ -47,7 +48,9 @@ def writing_tables(path: Path, sheets: Sequence[str]) -> Iterator[list[Append]]:
 
 def csv_writer(file: BinaryIO, separator: str = ",") -> Append:
     def append(frame: pl.DataFrame) -> None:
-        defused = frame.with_columns(pl.col(pl.String).str.replace_all(_FORMULA_START, "$1'$2"))
+        text = pl.col(pl.String)
+        escaped = text.str.replace_all(_FORMULA_START, "$1'$2")
+        defused = frame.with_columns(escaped.str.replace(_ESCAPED_NUMBER, "$1"))
         is_first = file.tell() == 0
         if is_first:
             defused.columns = [*pl.Series(frame.columns).str.replace_all(_FORMULA_START, "$1'$2")]
