@@ -38,7 +38,7 @@ def fit(read_in, allowed=(), **recipe):
 def test_ids_counters_and_text_are_left_out_with_reasons(read):
     found = read(
         TABLE.with_columns(
-            serial=ROW + 100,
+            line=ROW + 100,
             n=ROW % 3 + 1,
             code=PERSON * 37 % 101,
             RecordingID=ROW * 7919 % 1009,
@@ -53,7 +53,7 @@ def test_ids_counters_and_text_are_left_out_with_reasons(read):
     )
     assert found.features == ["alpha", "beta", "gamma", "振幅", "pulses"]
     assert {name: reason.split()[1] for name, reason in found.left_out.items()} == {
-        "serial": "numbers",
+        "line": "numbers",
         "n": "counts",
         "code": "identifies",
         "RecordingID": "name",

@@ -38,6 +38,8 @@ def identifier_reason(name: str, numbers: Floats, speakers: Indices) -> str | No
     """Say why a numeric column is bookkeeping and not a measure, if it is."""
     known = ~np.isnan(numbers)
     numbers, speakers = numbers[known], speakers[known]
+    if not len(numbers):
+        return None  # unreadable throughout, which is reported with its cause later
     if np.ptp(numbers) == 0:
         return "it has one value"
     words = _words(name) or [""]

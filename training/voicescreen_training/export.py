@@ -118,7 +118,7 @@ def _refits(cohort: Cohort, fitted: Fitted, seed: int) -> list[Refit]:
 
 
 def _examples(cohort: Cohort, fitted: Fitted) -> dict[str, dict[str, float]]:
-    """Made-up recordings: the mean of the more typical half of each class's speakers."""
+    """Made-up recordings: the mean of the most typical third of each class's speakers."""
     means = speaker_means(cohort.values, cohort.speakers)
     labels = speaker_means(cohort.target, cohort.speakers)
     log_odds = fitted.log_odds(means)
@@ -126,7 +126,7 @@ def _examples(cohort: Cohort, fitted: Fitted) -> dict[str, dict[str, float]]:
     for name, label, sign in (("healthy-like", 0, 1), ("patient-like", 1, -1)):
         members = np.flatnonzero(labels == label)
         typical = members[np.argsort(sign * log_odds[members], kind="stable")]
-        example = means[typical[: (len(members) + 1) // 2]].mean(axis=0)
+        example = means[typical[: max(len(members) // 3, 2)]].mean(axis=0)
         examples[name] = dict(zip(cohort.features, map(_rounded, example), strict=True))
     return examples
 

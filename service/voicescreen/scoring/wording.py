@@ -10,12 +10,12 @@ NOTICE = "Research screening aid, not a diagnosis."
 
 _CALLS = {True: "Refer for follow-up", False: "Clear: no follow-up is indicated"}
 _BORDERLINE = " The call is borderline: the risk's interval includes the threshold."
-_WEAK = " This is a weak screen; see the model's notice."
 
 
 class Summariser:
     def __init__(self, spec: ModelFile, inputs: Sequence[Input]) -> None:
-        self._ending = _WEAK if spec.caveat else ""
+        headline = (spec.caveat or "").partition(". ")[0].rstrip(".")
+        self._ending = f" {headline}; see the model's notice." if headline else ""
         self._reasons = {
             raises: [
                 f"{each.label} is {'higher' if (feature.coefficient > 0) == raises else 'lower'}"
