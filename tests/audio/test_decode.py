@@ -166,3 +166,9 @@ def test_without_the_extra_it_says_how_to_install():
     last_line = result.stderr.splitlines()[-1]
     assert "NotInstalledError" in last_line
     assert 'pip install ".[audio]"' in last_line
+
+
+def test_a_tag_in_a_legacy_encoding_is_no_obstacle():
+    plain = encode(vowel())
+    tag = b"LIST\x14\0\0\0INFOINAM\x08\0\0\0M\xfcller\0\0"
+    assert measure(plain[:12] + tag + plain[12:]) == measure(plain)

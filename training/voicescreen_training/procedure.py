@@ -114,7 +114,7 @@ def fit_model(train: Sample, columns: Indices, inverse_penalty: float) -> Fitted
 
 def _out_of_fold_log_odds(train: Sample, recipe: Recipe) -> Floats:
     """Each row's log-odds from models that never heard its speaker: penalty × repeat × row."""
-    folds = min(INNER_FOLDS, np.bincount(train.speaker_labels.astype(int)).min())
+    folds = min(INNER_FOLDS, int(np.bincount(train.speaker_labels.astype(int)).min()))
     splits = speaker_folds(train.speakers, train.labels, folds, INNER_REPEATS, recipe.seed)
     log_odds = np.empty((len(INVERSE_PENALTIES), INNER_REPEATS, len(train.labels)))
     for number, (inner_rows, held_out) in enumerate(splits):

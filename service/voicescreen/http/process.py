@@ -12,7 +12,7 @@ Result = TypeVar("Result")
 Arguments = TypeVarTuple("Arguments")
 
 GC_THRESHOLD = 20_000  # answers are short-lived trees without cycles; scanning them is waste
-_NICENESS = 10
+_NICENESS = 4  # much more, and a busy machine would starve jobs past their time limit
 
 
 def run_job(

@@ -59,7 +59,7 @@ class ExactLime:
         columns = np.vstack([contrast.reshape(count * BINS, -1), np.ones_like(nodes), 1j * nodes])
         columns *= kernel
         self._readout = np.stack([columns.imag, columns.real], axis=2).reshape(len(columns), -1)
-        self._products, self._digits = _group_products(mixed)
+        self._products, self._digits = _group_products(np.asarray(mixed, complex))
         self._group_starts = np.arange(self._digits.shape[1]) * float(BINS**_GROUP)
         self._starts = np.arange(count) * BINS
         self._share = share.ravel()
@@ -110,8 +110,8 @@ def _characteristic(feature: Feature, stats: Bin, low: float, high: float, nodes
     fractions = (np.arange(panels)[:, None] + (_PANEL[0] + 1) / 2).ravel() / panels
     points = start + (stop - start) * fractions
     density = np.tile(_PANEL[1], panels) * np.exp(-(points**2) / 2)
-    waves: Waves = centre * (np.exp(1j * np.outer(rate, points)) @ density) / density.sum()
-    return waves
+    waves = np.exp(1j * np.outer(rate, points)) @ density / density.sum()
+    return np.asarray(centre * waves, complex)
 
 
 def _group_products(mixed: Waves) -> tuple[Waves, Floats]:
