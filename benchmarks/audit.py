@@ -18,6 +18,7 @@ from typing import Annotated
 import numpy as np
 import psutil
 import typer
+from rich.progress import track
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import GridSearchCV
@@ -25,7 +26,6 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
-from voicescreen.progress import track
 from voicescreen_training.audit.columns import set_aside_give_aways
 from voicescreen_training.audit.folds import NestedFold, nested_folds, record_wise, speaker_wise
 from voicescreen_training.audit.learners import Learner, learners

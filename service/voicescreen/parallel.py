@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from joblib import Parallel, delayed, parallel_config
 from threadpoolctl import threadpool_limits
 
-from voicescreen.progress import track
+from voicescreen.progress import tracking
 
 Result = TypeVar("Result")
 
@@ -20,4 +20,5 @@ def run_parallel(
         results = Parallel(n_jobs=jobs or -1, return_as="generator")(
             delayed(task)(*each) for each in arguments
         )
-        return list(track(results, title, total=len(arguments)))
+        with tracking(results, title, len(arguments)) as finished:
+            return list(finished)

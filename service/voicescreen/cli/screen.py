@@ -1,8 +1,8 @@
 """`voicescreen screen`: from files to the terminal, JSON or a table."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import ExitStack
+from collections.abc import Generator
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
 from typing import get_args
@@ -15,7 +15,7 @@ from voicescreen.cli.display import TerminalSink
 from voicescreen.errors import InputError
 from voicescreen.files import path_text, protect_inputs
 from voicescreen.model import Model, load
-from voicescreen.progress import track
+from voicescreen.progress import tracking
 from voicescreen.results import Level, Options
 from voicescreen.scoring.tally import Tally
 from voicescreen.shelf import DEFAULT_AUDIO_MODEL, DEFAULT_MODEL, shipped_folders
@@ -46,7 +46,7 @@ def screen_files(
     written = output_paths(output, _LEVELS) if output else []
     protect_inputs(files, written)
     blocks = _audio_rows(files, model) if from_audio else _table_rows(files, model, speaker)
-    with ExitStack() as stack:
+    with closing(blocks), ExitStack() as stack:
         sinks: list[Sink] = []
         if output:
             receivers = stack.enter_context(writing_tables(output, _LEVELS))
@@ -76,19 +76,23 @@ def _are_audio(files: list[Path]) -> bool:
     return True in kinds
 
 
-def _audio_rows(files: list[Path], model: Model) -> Iterator[Rows]:
-    yield measure_rows(
-        model, ((path_text(file), read_audio(file)) for file in track(files, "Measuring"))
-    )
+def _audio_rows(files: list[Path], model: Model) -> Generator[Rows, None, None]:
+    with tracking(files, "Measuring", len(files)) as each:
+        rows = measure_rows(model, ((path_text(file), read_audio(file)) for file in each))
+    yield rows
 
 
-def _table_rows(files: list[Path], model: Model, speaker: str | None) -> Iterator[Rows]:
+def _table_rows(
+    files: list[Path], model: Model, speaker: str | None
+) -> Generator[Rows, None, None]:
     wanted = model.inputs.keys | {name_key(speaker or "speaker")}
     for file in files:
         try:
-            with read_table(file, wanted) as table:
-                table.chunks = iter(track(table.chunks, "Screening", table.expected_chunks))
-                for rows in read_rows(table, model.inputs, speaker):
+            with (
+                read_table(file, wanted) as table,
+                tracking(table.chunks, "Screening", table.expected_chunks) as chunks,
+            ):
+                for rows in read_rows(replace(table, chunks=chunks), model.inputs, speaker):
                     if len(files) > 1:  # a row number alone would be ambiguous
                         rows = replace(
                             rows, labels=rows.labels.with_columns(file=pl.lit(path_text(file)))
