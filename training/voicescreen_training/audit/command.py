@@ -45,7 +45,14 @@ def audit(
     from voicescreen_training.cohort import Columns, read_cohort
 
     columns = Columns(
-        speaker, label, positive, features or (), exclude or (), covariates or (), time
+        speaker,
+        label,
+        positive,
+        features or (),
+        exclude or (),
+        covariates or (),
+        time,
+        allow=allow or (),
     )
     cohort = read_cohort(table, columns)
     paths = report_paths(out)
