@@ -31,12 +31,9 @@ class Model(Screener):
         options = Options.checked({"explain": explain, "engine": engine, "prevalence": prevalence})
         if not hasattr(measures, "items"):
             raise InputError("screen takes a mapping of measures. For many rows, use screen_table.")
-        [outcome], _ = self.answer_each(
-            [self.inputs.read({str(name): value for name, value in measures.items()})], options
-        )
-        if isinstance(outcome, InputError):
-            raise outcome
-        return Screening.model_validate(outcome)
+        recording = self.inputs.read({str(name): value for name, value in measures.items()})
+        answer, _ = self.answer_one(recording, options)
+        return Screening.model_validate(answer)
 
     def screen_table(
         self,

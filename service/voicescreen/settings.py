@@ -1,7 +1,7 @@
 """Settings, from VOICESCREEN_* variables. Flags override them."""
 
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
@@ -17,9 +17,9 @@ class Environment(BaseSettings):
     model_config = SettingsConfigDict(env_prefix=PREFIX, frozen=True)
 
     @classmethod
-    def read(cls, **flags: Any) -> Self:
+    def read(cls) -> Self:
         try:
-            return cls(**{name: value for name, value in flags.items() if value is not None})
+            return cls()
         except ValidationError as error:
             faults = (
                 (PREFIX + str(each["loc"][0]).upper(), each["msg"]) for each in error.errors()

@@ -11,7 +11,7 @@ from voicescreen.scoring.arrays import Floats
 from voicescreen.scoring.inputs import shown
 from voicescreen_training.cohort import Cohort
 from voicescreen_training.procedure import Recipe, Sample, patients_needed
-from voicescreen_training.selection import column_auc, speaker_means
+from voicescreen_training.selection import separation, speaker_means
 
 GIVEAWAY_AUC = 0.99
 _HEALTHY_NEEDED = 3
@@ -33,12 +33,12 @@ def check_cohort(cohort: Cohort, recipe: Recipe, allowed: Collection[str]) -> No
         )
     _check_size(int(labels.sum()), int((1 - labels).sum()), recipe)
 
-    auc = column_auc(cohort.values, cohort.target)
     trusted = set(map(name_key, allowed))
     for name, column in zip(cohort.features, cohort.values.T, strict=True):
         if name_key(name) not in trusted:
             _refuse_placeholders(name, column, cohort)
-    for name, strength in zip(cohort.features, np.maximum(auc, 1 - auc), strict=True):
+    strengths = separation(cohort.values, cohort.target)
+    for name, strength in zip(cohort.features, strengths, strict=True):
         if strength >= GIVEAWAY_AUC and name_key(name) not in trusted:
             raise InputError(
                 f"{name} gives the label away: alone it has AUC {strength:.3f}, which no voice "

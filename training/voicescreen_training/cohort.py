@@ -51,7 +51,6 @@ class Cohort:
     values: Floats
     speakers: Indices
     target: Floats
-    is_binary: bool
     label: str
     covariates: dict[str, NDArray[Any]] = field(default_factory=dict)
     time: Floats | None = None
@@ -61,8 +60,13 @@ class Cohort:
     speaker_ids: Sequence[str] = ()
     """For messages to the user alone; never written to a file."""
     positive: str | None = None
+    """The label's value that means disease; None for a numeric label."""
     site: str | None = None
     extractor: str | None = None
+
+    @property
+    def is_binary(self) -> bool:
+        return self.positive is not None
 
 
 def read_cohort(table: Path, columns: Columns) -> Cohort:
@@ -103,7 +107,6 @@ def read_cohort(table: Path, columns: Columns) -> Cohort:
         values=np.column_stack([sheet.complete(place, remedy) for place in features]),
         speakers=speakers,
         target=target,
-        is_binary=positive is not None,
         positive=positive,
         label=sheet.names[label],
         covariates={sheet.names[place]: sheet.complete(place) for place in covariates},

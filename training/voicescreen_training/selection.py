@@ -74,3 +74,9 @@ def reverses_between_sites(
         ]
     ).reshape(-1, values.shape[1])
     return np.asarray((signs > 0).any(axis=0) & (signs < 0).any(axis=0))
+
+
+def separation(values: Floats, labels: Floats) -> Floats:
+    """Each column's AUC in whichever direction is the better one: from 0.5 to 1."""
+    auc = column_auc(values, labels)
+    return np.maximum(auc, 1 - auc)

@@ -10,7 +10,6 @@ from typing import get_args
 import polars as pl
 
 from voicescreen.audio.files import is_audio, read_audio
-from voicescreen.catalogue import name_key
 from voicescreen.cli.display import TerminalSink
 from voicescreen.errors import InputError
 from voicescreen.files import path_text, protect_inputs
@@ -22,7 +21,7 @@ from voicescreen.shelf import DEFAULT_AUDIO_MODEL, DEFAULT_MODEL, shipped_folder
 from voicescreen.study.audio import measure_rows
 from voicescreen.study.document import JsonSink
 from voicescreen.study.flat import FlatSink
-from voicescreen.study.rows import Rows, read_rows
+from voicescreen.study.rows import Rows, header_keys, read_rows
 from voicescreen.study.run import Sink, screen_study
 from voicescreen.tables import read_table
 from voicescreen.tables.writer import output_paths, writing_tables
@@ -85,7 +84,7 @@ def _audio_rows(files: list[Path], model: Model) -> Generator[Rows, None, None]:
 def _table_rows(
     files: list[Path], model: Model, speaker: str | None
 ) -> Generator[Rows, None, None]:
-    wanted = model.inputs.keys | {name_key(speaker or "speaker")}
+    wanted = header_keys(model.inputs, speaker)
     for file in files:
         try:
             with (

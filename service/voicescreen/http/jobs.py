@@ -6,8 +6,6 @@ from typing import TYPE_CHECKING
 
 import orjson
 
-from voicescreen.catalogue import name_key
-from voicescreen.errors import InputError
 from voicescreen.results import BatchOptions, Options
 from voicescreen.scoring.screener import Recording, Screener
 from voicescreen.scoring.tally import Tally
@@ -22,20 +20,18 @@ Outcome = tuple[bytes, Tally]
 
 
 def screen_recording(screener: Screener, recording: Recording, options: Options) -> Outcome:
-    [outcome], tally = screener.answer_each([recording], options)
-    if isinstance(outcome, InputError):
-        raise outcome
-    return orjson.dumps(outcome), tally
+    answer, tally = screener.answer_one(recording, options)
+    return orjson.dumps(answer), tally
 
 
 def screen_table(
     screener: Screener, data: bytes, options: BatchOptions, as_csv: bool, rows: int, unpacked: int
 ) -> Outcome:
-    from voicescreen.study.rows import read_rows
+    from voicescreen.study.rows import header_keys, read_rows
     from voicescreen.tables import read_table
     from voicescreen.tables.table import Limits
 
-    wanted = screener.inputs.keys | {name_key(options.speaker or "speaker")}
+    wanted = header_keys(screener.inputs, options.speaker)
     with read_table(data, wanted, Limits(rows, unpacked, COMMAND_LINE)) as table:
         # All of it is read first, so that too long a table is refused before any work is done.
         table.chunks = iter(list(table.chunks))

@@ -1,7 +1,7 @@
 """A loaded model: it checks, scores and answers, and knows nothing of files or HTTP."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,6 @@ class Screener(Scorer):
     def __init__(self, name: str, spec: ModelFile, version: str) -> None:
         super().__init__(name, spec, version)
         self.writer = AnswerWriter(self)
-        self._serialised = spec.model_dump_json()
 
     @property
     def why_not_audio(self) -> str | None:
@@ -56,6 +55,17 @@ class Screener(Scorer):
             for row in range(len(recordings))
         ]
         return outcomes, tally
+
+    def answer_one(self, recording: Recording, options: Options) -> tuple[Answer, Tally]:
+        """Answer one recording, or raise its `InputError`."""
+        [outcome], tally = self.answer_each([recording], options)
+        if isinstance(outcome, InputError):
+            raise outcome
+        return outcome, tally
+
+    @cached_property
+    def _serialised(self) -> str:
+        return self.spec.model_dump_json()
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Travel to worker processes as plain data, and build the tables once in each."""

@@ -7,6 +7,7 @@ from itertools import chain
 import numpy as np
 import polars as pl
 
+from voicescreen.catalogue import name_key
 from voicescreen.errors import InputError, Problem
 from voicescreen.scoring.arrays import Floats
 from voicescreen.scoring.inputs import EXTRACTOR_FIELD, MAX_ID_LENGTH, Inputs, not_a_number, shown
@@ -25,6 +26,11 @@ class Rows:
     values: Floats
     problems: dict[int, list[Problem]]
     """By place in this block."""
+
+
+def header_keys(inputs: Inputs, speaker: str | None) -> frozenset[str]:
+    """The names by which `read_table` knows a study's header."""
+    return inputs.keys | {name_key(speaker or "speaker")}
 
 
 def read_rows(table: Table, inputs: Inputs, speaker: str | None = None) -> Iterator[Rows]:

@@ -12,7 +12,7 @@ from voicescreen_training.audit.results import GiveAway
 from voicescreen_training.audit.statistics import spearman
 from voicescreen_training.checks import GIVEAWAY_AUC
 from voicescreen_training.cohort import Cohort
-from voicescreen_training.selection import column_auc
+from voicescreen_training.selection import separation
 
 # Beyond this, a single column is more likely a second record of the label than a measurement.
 GIVEAWAY_CORRELATION = 0.9
@@ -24,7 +24,7 @@ def set_aside_give_aways(cohort: Cohort, allowed: Collection[str]) -> tuple[Coho
     Such a column scores well under every split, and so would hide the leak of identity.
     """
     if cohort.is_binary:
-        strengths = 0.5 + np.abs(column_auc(cohort.values, cohort.target) - 0.5)
+        strengths = separation(cohort.values, cohort.target)
     else:
         strengths = np.abs([spearman(column, cohort.target) or 0 for column in cohort.values.T])
     trusted = set(map(name_key, allowed))
