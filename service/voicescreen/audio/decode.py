@@ -52,7 +52,7 @@ def decode(data: bytes) -> NDArray[np.float32]:
             io.BytesIO(data), "r", container_options=dict(_ALLOWED), metadata_errors="ignore"
         ) as container:
             samples = _resample(_within_limits(_frames(container)))
-    except InputError:
+    except (InputError, MemoryError):
         raise
     except Exception as error:
         # Damaged files surface as FFmpeg's errors and as many of Python's own.
@@ -104,7 +104,8 @@ def _resample(frames: Iterator[av.AudioFrame]) -> NDArray[np.float32]:
     parts = []
     # A resampler takes one kind of frame, and a joined MP3 or Ogg file can change its rate.
     for _, alike in groupby(frames, lambda frame: frame.sample_rate):
-        resampler = av.AudioResampler("flt", rate=RATE)
+        # Further threads would gain nothing, and would live until the garbage collector ran.
+        resampler = av.AudioResampler("flt", rate=RATE, threads=1)
         for frame in chain(alike, [None]):
             for part in resampler.resample(frame):
                 parts.append(part.to_ndarray().reshape(part.samples, -1))

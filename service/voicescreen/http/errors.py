@@ -31,6 +31,14 @@ class SlowUploadError(VoicescreenError):
     code = "slow_upload"
 
 
+class WorkerError(Exception):
+    """A fault of the service's own in a worker process. `where` is its traceback there."""
+
+    def __init__(self, where: list[str]) -> None:
+        super().__init__()
+        self.where = where
+
+
 class Fault(BaseModel):
     type: str
     loc: list[str] = Field(description="Where: `body` or `query`, then the field.")

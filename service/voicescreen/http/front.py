@@ -17,7 +17,7 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from voicescreen.errors import Problem
-from voicescreen.http.errors import refusal
+from voicescreen.http.errors import WorkerError, refusal
 from voicescreen.http.metrics import Metrics
 
 _CLIENT_LEFT = 499
@@ -72,6 +72,7 @@ class Front:
         except Exception as error:
             # The exception's own text may quote the input, so only its place is logged.
             where = traceback.format_tb(error.__traceback__)
+            where += error.where if isinstance(error, WorkerError) else []
             self._log.add({"request_id": request_id, "error": type(error).__name__, "at": where})
             if not status:
                 message = f"The service failed. Report request {request_id} to its operator."

@@ -1,31 +1,52 @@
-"""The inside of a worker process. It imports nothing of the web stack, to start quickly."""
+"""The inside of a worker process. It imports nothing of the web stack, to start quickly.
+
+Jobs arrive on standard input and outcomes leave on standard output, both pickled. So a worker ends
+when its server does, however that ended.
+"""
 
 import gc
 import os
+import pickle
 import signal
 import sys
-from collections.abc import Callable
-from functools import cache
-from typing import TypeVar, TypeVarTuple
+import traceback
+from typing import BinaryIO
 
-Result = TypeVar("Result")
-Arguments = TypeVarTuple("Arguments")
+from voicescreen.errors import VoicescreenError
 
 GC_THRESHOLD = 20_000  # answers are short-lived trees without cycles; scanning them is waste
 _NICENESS = 4  # much more, and a busy machine would starve jobs past their time limit
 
 
-def run_job(
-    memory: int, job: Callable[[*Arguments], Result], arguments: tuple[*Arguments]
-) -> Result:
-    _settle_in(memory)
-    return job(*arguments)
+def serve_jobs(memory_mib: int) -> None:
+    outcomes = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # a stray print would garble
+    _settle_in(memory_mib)
+    while True:
+        _serve_one(sys.stdin.buffer, outcomes)
+        # FFmpeg's objects sit in cycles. Freezing what survives keeps the next collection short.
+        gc.collect()
+        gc.freeze()
 
 
-@cache
+def _serve_one(jobs: BinaryIO, outcomes: BinaryIO) -> None:
+    job, arguments = pickle.load(jobs)
+    try:
+        outcome = "done", job(*arguments)
+    except VoicescreenError as error:
+        outcome = "refused", error
+    except MemoryError:
+        outcome = "out of memory", None
+    except BaseException as error:  # a panic in polars is no Exception
+        # The exception's own text may quote the input, so only its kind and place are passed on.
+        outcome = "failed", [*traceback.format_tb(error.__traceback__), type(error).__name__]
+    pickle.dump(outcome, outcomes, pickle.HIGHEST_PROTOCOL)
+    outcomes.flush()
+
+
 def _settle_in(memory_mib: int) -> None:
     gc.set_threshold(GC_THRESHOLD)
-    # A signal to the whole group must not cut a job short; a worker ends when its server does.
+    # A signal to the whole group must not cut a job short.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     if sys.platform == "linux":
@@ -36,3 +57,7 @@ def _settle_in(memory_mib: int) -> None:
         inherited = resource.getrlimit(resource.RLIMIT_DATA)[0]
         if inherited == resource.RLIM_INFINITY or inherited > cap:
             resource.setrlimit(resource.RLIMIT_DATA, (cap, cap))
+
+
+if __name__ == "__main__":
+    serve_jobs(int(sys.argv[1]))

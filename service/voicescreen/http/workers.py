@@ -1,18 +1,57 @@
-"""Heavy work in bounded worker processes, so that it never holds up the event loop."""
+"""Heavy work in bounded worker processes, so that it never holds up the event loop.
+
+The usual pools hand the next job to a worker whose last one failed, and which may be at its memory
+cap or otherwise unsound. This one replaces it.
+"""
 
 import asyncio
+import pickle
+import subprocess
+import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from typing import Any, TypeVar, TypeVarTuple, cast
 
 import anyio
-import anyio.to_process
+import anyio.to_thread
 from starlette.requests import ClientDisconnect, Request
 
 from voicescreen.errors import TooLargeError
-from voicescreen.http.errors import UnavailableError
+from voicescreen.http import process
+from voicescreen.http.errors import UnavailableError, WorkerError
 from voicescreen.http.jobs import COMMAND_LINE
-from voicescreen.http.process import Arguments, Result, run_job
 from voicescreen.settings import Settings
+
+Result = TypeVar("Result")
+Arguments = TypeVarTuple("Arguments")
+
+
+class Worker:
+    def __init__(self, memory_mib: int) -> None:
+        # -P keeps files in the working directory from standing in for modules.
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", process.__name__, str(memory_mib)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,  # libraries' warnings may quote the input
+        )
+
+    @property
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
+
+    def exchange(self, job: Callable[..., object], arguments: tuple[Any, ...]) -> tuple[str, Any]:
+        """Wait for the job's outcome, as `process` words it."""
+        jobs, outcomes = self._process.stdin, self._process.stdout
+        assert jobs
+        assert outcomes
+        pickle.dump((job, arguments), jobs, pickle.HIGHEST_PROTOCOL)
+        jobs.flush()
+        return cast(tuple[str, Any], pickle.load(outcomes))
+
+    def stop(self) -> None:
+        with suppress(OSError), self._process:  # leaving closes the pipes, and reaps it
+            self._process.kill()
 
 
 class Workers:
@@ -22,7 +61,8 @@ class Workers:
         self._settings = settings
         self._places = settings.heavy_workers + settings.heavy_queue
         self._running = anyio.Semaphore(settings.heavy_workers)
-        self._processes = anyio.CapacityLimiter(settings.heavy_workers)
+        self._threads = anyio.CapacityLimiter(settings.heavy_workers)
+        self._idle: list[Worker] = []
 
     @contextmanager
     def place(self) -> Iterator[None]:
@@ -44,29 +84,45 @@ class Workers:
                 with anyio.CancelScope() as wanted:
                     watcher = asyncio.create_task(_cancel_if_abandoned(request, wanted))
                     try:
-                        return await self._in_process(job, arguments)
+                        return cast(Result, await self._in_process(job, arguments))
                     finally:
                         watcher.cancel()
         raise ClientDisconnect
 
-    async def _in_process(
-        self, job: Callable[[*Arguments], Result], arguments: tuple[*Arguments]
-    ) -> Result:
+    async def _in_process(self, job: Callable[..., object], arguments: tuple[Any, ...]) -> object:
         seconds, memory = self._settings.heavy_seconds, self._settings.heavy_memory_mib
         try:
-            with anyio.fail_after(seconds):
-                return await anyio.to_process.run_sync(
-                    run_job, memory, job, arguments, cancellable=True, limiter=self._processes
+            with self._lend() as worker, anyio.fail_after(seconds):
+                outcome, content = await anyio.to_thread.run_sync(
+                    worker.exchange, job, arguments, abandon_on_cancel=True, limiter=self._threads
                 )
+                if outcome == "out of memory":
+                    raise TooLargeError(f"The work needs over {memory} MiB. {COMMAND_LINE}")
+                if outcome == "failed":
+                    raise WorkerError(content)
         except TimeoutError:
             raise TooLargeError(f"The work took over {seconds:g} seconds. {COMMAND_LINE}") from None
-        except MemoryError:
-            raise TooLargeError(f"The work needs over {memory} MiB. {COMMAND_LINE}") from None
-        except (anyio.BrokenWorkerProcess, OSError):  # the latter if it dies while starting
+        except (OSError, EOFError, pickle.UnpicklingError):
             raise UnavailableError(
                 "The worker process stopped before it had finished. Try again; if this input "
                 "stops it again, use `voicescreen screen` on the command line."
             ) from None
+        if outcome == "refused":
+            raise content
+        return content
+
+    @contextmanager
+    def _lend(self) -> Iterator[Worker]:
+        """A worker, which is kept for another job only if the block ends well."""
+        while self._idle and not self._idle[-1].is_alive:
+            self._idle.pop().stop()
+        worker = self._idle.pop() if self._idle else Worker(self._settings.heavy_memory_mib)
+        try:
+            yield worker
+        except BaseException:
+            worker.stop()
+            raise
+        self._idle.append(worker)
 
 
 async def _cancel_if_abandoned(request: Request, wanted: anyio.CancelScope) -> None:
