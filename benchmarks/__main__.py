@@ -1,6 +1,6 @@
 """Every interface beside its baseline, in one run. Needs Linux, wrk and the Oxford table.
 
-Usage: python -m benchmarks [single batch command python audio fit startup]
+Usage: python -m benchmarks [single batch command python audio reading fit startup]
 """
 
 import importlib
@@ -16,12 +16,13 @@ import numpy as np
 import polars as pl
 
 import voicescreen
-from benchmarks.audio_baseline import classic_measures
+from benchmarks.audio_baseline import classic_measures, pitch_and_silences
 from benchmarks.fit_baseline import plain_nested_search
 from benchmarks.harness import median_seconds, report, resident_mb, run_measured, stock_service, wrk
-from tests.audio.synthetic import encode, vowel
+from tests.audio.synthetic import encode, speech, vowel
 from tests.servers import serving
 from tests.synthetic import cohort, oxford_like
+from voicescreen.audio import measure
 from voicescreen_training.cohort import Columns, read_cohort
 from voicescreen_training.datasets import oxford_table
 from voicescreen_training.fit import train
@@ -131,6 +132,23 @@ def audio(folder):
                 report(what, 1 / ours, name, 1 / plain, "files/s")
 
 
+def reading(folder):
+    path = folder / "reading.wav"
+    with serving() as server:
+        for seconds, rate in ((12, 16_000), (40, 48_000), (290, 48_000)):
+            samples = speech(phrases=seconds * 5 // 9 + 1, rate=rate, seed=seconds)
+            path.write_bytes(encode(samples[: seconds * rate], rate))
+
+            def post():
+                server.client.post("/v1/screen/audio", content=path.read_bytes()).raise_for_status()
+
+            post()
+            plain = median_seconds(lambda: pitch_and_silences(path))
+            for way, job in (("`measure`", lambda: measure(path.read_bytes())), ("HTTP", post)):
+                what = f"Reading by {way}, {seconds} s at {rate / 1000:g} kHz"
+                report(what, 1 / median_seconds(job), "pitch and silences", 1 / plain, "files/s")
+
+
 def fit(folder):
     large = cohort(1000, 1000)
     noise = np.random.default_rng(0).normal(size=(len(large), 36))
@@ -156,7 +174,7 @@ def startup(_):
     report("Idle memory", ours[1], "stock", stock[1], "MB")
 
 
-BENCHMARKS = {f.__name__: f for f in (single, batch, command, python, audio, fit, startup)}
+BENCHMARKS = {f.__name__: f for f in (single, batch, command, python, audio, reading, fit, startup)}
 
 if __name__ == "__main__":
     chosen = sys.argv[1:] or list(BENCHMARKS)

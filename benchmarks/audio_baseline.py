@@ -1,4 +1,4 @@
-"""The classic voice measures as a plain parselmouth script computes them, on the whole file.
+"""What plain parselmouth scripts compute of a vowel and of a reading, on the whole file.
 
 Usage: python benchmarks/audio_baseline.py FILE...
 """
@@ -33,6 +33,13 @@ def classic_measures(path: str | Path, *, cpps: bool = True) -> dict[str, float]
             0.001, 0, "Straight", "Robust",
         )  # fmt: skip
     return measures
+
+
+def pitch_and_silences(path: str | Path) -> tuple[parselmouth.Pitch, parselmouth.TextGrid]:
+    """What a study of read speech starts from. It measures nothing further, and has no gate."""
+    sound = parselmouth.Sound(str(path))
+    pitch = sound.to_pitch(pitch_floor=PITCH_FLOOR, pitch_ceiling=PITCH_CEILING)
+    return pitch, call(sound, "To TextGrid (silences)", 100, 0, -25, 0.2, 0.1, "pause", "speech")
 
 
 if __name__ == "__main__":

@@ -1,42 +1,161 @@
-"""The gate, and how far alterations move the measures and the call, on every real recording.
+"""The figures of docs/audio.md, from every real recording.
 
-Usage: VOICESCREEN_DATA=DIR python -m benchmarks.robustness
+Usage: VOICESCREEN_DATA=DIR python -m benchmarks.robustness [gate talk vowel reading elsewhere]
 """
 
 import os
+import sys
+import tempfile
+from collections import Counter
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import polars as pl
+from scipy.special import logit
 
 import voicescreen
-from tests.audio.alterations import ALTERATIONS, candidates
-from voicescreen.catalogue.vowel import VOWEL_CANDIDATES
+from tests.audio import real
+from tests.audio.alterations import ALTERATIONS, by_telephone, in_a_room, in_noise, overdriven
+from tests.audio.synthetic import encode
+from voicescreen.audio import TASKS
 from voicescreen.parallel import run_parallel
+from voicescreen_training.cohort import Columns, read_cohort
+from voicescreen_training.fit import train
+from voicescreen_training.procedure import Recipe
+
+DATA = Path(os.environ["VOICESCREEN_DATA"])
+VOWELS, READINGS = real.manifest(DATA / "vowels"), real.manifest(DATA / "reading")
+READERS = real.sounds(DATA, "librispeech")
 
 
-def before_and_after(path):
-    data = path.read_bytes()
-    return [candidates(data), *(candidates(alter(data)) for alter in ALTERATIONS.values())]
+def unaltered(data):
+    return data
 
 
-def calls(values):
-    frame = pl.DataFrame(values, schema=VOWEL_CANDIDATES, orient="row")
-    return voicescreen.load("vowel").screen_table(frame)["call"]
+def _altered_candidates(path, alter, task):
+    return real.candidates(alter(path.read_bytes()), task)
 
 
-if __name__ == "__main__":
-    folder = Path(os.environ["VOICESCREEN_DATA"], "vowels")
-    manifest = pl.read_csv(folder / "recordings.csv")
-    files = [(folder / path,) for path in manifest["path"]]
-    before, *altered = np.swapaxes(run_parallel(before_and_after, files, "Measuring"), 0, 1)
-    for status in (0, 1):
-        passed = np.isfinite(before[manifest["status"] == status, 0])
-        print(f"status {status}: {passed.sum()} of {len(passed)} pass the gate")
-    print("alteration | same call | change in standard deviations, mean (95th percentile):")
-    print(*VOWEL_CANDIDATES)
-    for name, after in zip(ALTERATIONS, altered, strict=True):
+def measured(paths, task, alter=unaltered):
+    jobs = [(path, alter, task) for path in paths]
+    return np.array(run_parallel(_altered_candidates, jobs, "Measuring"))
+
+
+def paths_of(rows, status=None):
+    return [row["path"] for row in rows if status in (None, row["status"])]
+
+
+@cache
+def clean(task):
+    return measured(paths_of(VOWELS if task == "vowel" else READINGS), task)
+
+
+def gate():
+    def whole(paths):
+        return [path.read_bytes() for path in paths]
+
+    def cut(paths, lengths, apart):
+        return [clip for p in paths for n in lengths for clip in real.clips(p, n, apart * n)]
+
+    for name, files in {
+        "Vowels, patients": lambda: whole(paths_of(VOWELS, "1")),
+        "Vowels, controls": lambda: whole(paths_of(VOWELS, "0")),
+        "Vowels, VOICED": lambda: whole(real.sounds(DATA, "voiced")),
+        "Readings, patients": lambda: whole(paths_of(READINGS, "1")),
+        "Readings, controls": lambda: whole(paths_of(READINGS, "0")),
+        "LibriSpeech": lambda: whole(READERS),
+        "Clips of speech": lambda: cut([*paths_of(READINGS), *READERS], (3, 6, 12), 3),
+        "Clips of music": lambda: cut(real.sounds(DATA, "other"), (3, 5, 12, 20), 0.5),
+        "Vowels clipped ×10, AAC": lambda: map(overdriven(10), whole(paths_of(VOWELS)[::3])),
+        "Vowels clipped ×30, AAC": lambda: map(overdriven(30), whole(paths_of(VOWELS)[::3])),
+    }.items():
+        outcomes = run_parallel(real.outcome, [(data,) for data in files()], name)
+        print(name, len(outcomes), dict(Counter(outcomes).most_common()), sep=" | ", flush=True)
+
+
+def _after_talk(vowel, reader, seconds, gap):
+    talk = real.samples_of(reader)[: seconds * real.RATE]
+    return real.candidates(real.after_talk(talk, gap, real.samples_of(vowel)), "vowel")
+
+
+def talk():
+    before = clean("vowel")
+    for gap in (0, 0.2, 1):
+        jobs = [
+            (path, READERS[n % len(READERS)], (2, 5, 14)[n % 3], gap)
+            for n, path in enumerate(paths_of(VOWELS))
+        ]
+        after = np.array(run_parallel(_after_talk, jobs, "Measuring"))
+        change = (np.abs(after - before) / np.nanstd(before, axis=0)).mean(axis=1)
+        print(
+            f"Talk, then {gap} s | {np.isfinite(change).sum()} of {np.isfinite(before[:, 0]).sum()}"
+            f" found | {(change < 0.25).sum()} within 0.25 standard deviations"
+        )
+
+
+def vowel():
+    before = clean("vowel")
+    print("Change in standard deviations, mean (95th percentile):", *TASKS["vowel"].candidates)
+    for name, alter in ALTERATIONS.items():
+        after = measured(paths_of(VOWELS), "vowel", alter)
         change = np.abs(after - before) / np.nanstd(before, axis=0)
         cells = zip(np.nanmean(change, 0), np.nanquantile(change, 0.95, 0), strict=True)
-        kept = f"{(calls(before) == calls(after)).sum()} of {len(before)}"
-        print(name, kept, *(f"{mean:.3f} ({top:.2f})" for mean, top in cells), sep=" | ")
+        passed = np.isfinite(change[:, 0]).sum()
+        print(name, passed, *(f"{mean:.3f} ({top:.2f})" for mean, top in cells), sep=" | ")
+
+
+def reading():
+    before = real.reading_scores(clean("reading"))
+    ill = np.array([row["status"] == "1" for row in READINGS])
+    gap = np.nanmean(before[ill]) - np.nanmean(before[~ill])
+    threshold = logit(voicescreen.load("reading").spec.threshold)
+    voices = [each for each in map(real.samples_of, READERS[:9]) if len(each) > 12 * real.RATE]
+    talkers = sum(each[: 12 * real.RATE] / each.std() for each in voices)
+    noises = {"White noise": "white", "Pink noise": "pink", "Other talkers": talkers}
+    rooms = ((0.3, 10), (0.3, 0), (0.6, 10), (0.6, 5), (0.6, 0), (1.0, 10), (1.0, 0))
+    alterations = (
+        ALTERATIONS
+        | {"Telephone": by_telephone}
+        | {
+            f"{name}, {db} dB below": in_noise(db, noise)
+            for name, noise in noises.items()
+            for db in (30, 25, 20, 15, 10)
+        }
+        | {f"Echo of {seconds} s, {db} dB below": in_a_room(seconds, db) for seconds, db in rooms}
+        | {f"Clipped ×{gain}, AAC": overdriven(gain) for gain in (4, 10, 30)}
+        | {"First 15 s": lambda data: encode(real.read(data, real.RATE)[0][: 15 * real.RATE])}
+    )
+    print(f"Gap between the classes: {gap:.2f} log-odds. Scored | same call | mean shift / gap")
+    for name, alter in alterations.items():
+        after = real.reading_scores(measured(paths_of(READINGS), "reading", alter))
+        scored = np.isfinite(after - before)
+        same = ((after >= threshold) == (before >= threshold))[scored].sum()
+        shift = f"{np.mean((after - before)[scored]) / gap:+.2f}" if scored.any() else ""
+        print(name, scored.sum(), same, shift, sep=" | ", flush=True)
+
+
+def elsewhere():
+    scores = real.reading_scores(measured(READERS, "reading"))
+    long = np.array([len(real.samples_of(path)) >= 12 * real.RATE for path in READERS])
+    cleared = scores < logit(voicescreen.load("reading").spec.threshold)
+    print(f"LibriSpeech: {cleared.sum()} cleared of {np.isfinite(scores).sum()} scored;", end=" ")
+    print(f"{np.isfinite(scores[long]).sum()} scored of the {long.sum()} of 12 s or more")
+    names = TASKS["reading"].candidates
+    table = pl.DataFrame(READINGS, schema=["speaker", "status", "text", "recorded_hz"]).hstack(
+        pl.DataFrame(clean("reading"), schema=names, orient="row")
+    )
+    for part in ({"recorded_hz": "16000"}, {"text": "phrases"}):
+        with tempfile.TemporaryDirectory() as folder:
+            table.filter(**part).drop_nans().write_csv(file := Path(folder, "part.csv"))
+            cohort = read_cohort(file, Columns("speaker", "status", features=names))
+        print(part, "speaker AUC", train(cohort, Recipe()).spec.evidence.speaker.auc)
+
+
+PARTS = {part.__name__: part for part in (gate, talk, vowel, reading, elsewhere)}
+
+if __name__ == "__main__":
+    if not set(sys.argv[1:]) <= set(PARTS):
+        sys.exit(__doc__)
+    for chosen in sys.argv[1:] or PARTS:
+        PARTS[chosen]()

@@ -10,18 +10,23 @@ import sys
 import tempfile
 from pathlib import Path
 
-from voicescreen.catalogue.vowel import VOWEL_CANDIDATES
+from voicescreen.audio import TASKS
 
 MODELS = Path(__file__).parent
-NAMES = ("oxford", "oxford-pitch", "vowel")
-VOWEL_CREDIT = (
-    "Iyer et al., Sci Rep 13:20615, doi:10.6084/m9.figshare.23849127; Dimauro and Girardi, "
-    "Italian Parkinson's Voice and Speech, doi:10.21227/aw6b-tg17; both CC BY 4.0"
-)
-VOWEL_CAVEAT = (
-    "The figures at held-out sites are optimistic, because one measure was struck off after a look "
-    "at both; before that, they were near chance."
-)
+NAMES = ("oxford", "oxford-pitch", *TASKS)
+ITALIAN = "Dimauro and Girardi, Italian Parkinson's Voice and Speech, doi:10.21227/aw6b-tg17"
+UAMS = "Iyer et al., Sci Rep 13:20615, doi:10.6084/m9.figshare.23849127"
+# For each task, the folder of its cohort and what its fit takes beside the candidates.
+AUDIO = {
+    "reading": (
+        "reading",
+        [
+            *("--credit", f"{ITALIAN}; CC BY 4.0"),
+            *("--caveat", "This model was tested at one clinic, in Italian."),
+        ],
+    ),
+    "vowel": ("vowels", ["--site", "site", "--credit", f"{UAMS}; {ITALIAN}; both CC BY 4.0"]),
+}
 
 
 def run(package: str, *arguments: object, accept: tuple[int, ...] = (0,)) -> None:
@@ -30,17 +35,17 @@ def run(package: str, *arguments: object, accept: tuple[int, ...] = (0,)) -> Non
         sys.exit(code)
 
 
-def vowel_arguments(scratch: Path) -> list[object]:
+def audio_arguments(name: str, scratch: Path) -> list[object]:
     if "VOICESCREEN_DATA" not in os.environ:
-        sys.exit("The vowel model needs the audio cohorts: set VOICESCREEN_DATA.")
-    manifest = Path(os.environ["VOICESCREEN_DATA"], "vowels", "recordings.csv")
-    table = scratch / "vowels.csv"
-    run("voicescreen", "measure", manifest, "-o", table, accept=(0, 3))
+        sys.exit(f"The {name} model needs the audio cohorts: set VOICESCREEN_DATA.")
+    folder, options = AUDIO[name]
+    manifest = Path(os.environ["VOICESCREEN_DATA"], folder, "recordings.csv")
+    table = scratch / "measures.csv"
+    run("voicescreen", "measure", manifest, "--task", name, "-o", table, accept=(0, 3))
     return [
-        *(table, "--speaker", "speaker", "--label", "status", "--site", "site"),
-        *(f"--feature={name}" for name in VOWEL_CANDIDATES),
-        *("--caveat", VOWEL_CAVEAT),
-        *("--credit", VOWEL_CREDIT, "--notes", MODELS / "vowel" / "notes.md"),
+        *(table, "--speaker", "speaker", "--label", "status", *options),
+        *(f"--feature={candidate}" for candidate in TASKS[name].candidates),
+        *("--notes", MODELS / name / "notes.md"),
     ]
 
 
@@ -49,8 +54,8 @@ def rebuild(name: str, out: Path) -> None:
         arguments: list[object] = []
         if name == "oxford-pitch":
             arguments = ["--keep", 2]
-        elif name == "vowel":
-            arguments = vowel_arguments(Path(scratch))
+        elif name in TASKS:
+            arguments = audio_arguments(name, Path(scratch))
         run("voicescreen_training", "fit", *arguments, "--out", out / name)
 
 

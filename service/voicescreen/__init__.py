@@ -1,4 +1,4 @@
-"""Explained screening for Parkinson's disease from a held vowel.
+"""Explained screening for Parkinson's disease from the voice.
 
 A research aid, not a medical device.
 """

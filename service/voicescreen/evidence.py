@@ -1,5 +1,7 @@
 """What a model measured on speakers that it had never heard."""
 
+import math
+
 from pydantic import BaseModel, ConfigDict, Field
 
 
@@ -86,3 +88,28 @@ class Evidence(Record):
     threshold_sd: float
     covariates: list[CovariateEvidence]
     held_out_sites: list[SiteEvidence]
+
+    @property
+    def external_auc(self) -> Estimate:
+        """Speaker AUC at the held-out sites taken together, or else on unseen speakers.
+
+        Each site counts by its speakers. Sites share none, so their errors are independent.
+        """
+        if not self.held_out_sites:
+            return self.speaker.auc
+        everyone = sum(site.patients + site.healthy for site in self.held_out_sites)
+        parts = [
+            ((site.patients + site.healthy) / everyone, site.speaker.auc)
+            for site in self.held_out_sites
+        ]
+        value = sum(share * auc.value for share, auc in parts)
+        return Estimate(
+            value=value,
+            low=value - math.hypot(*(share * (auc.value - auc.low) for share, auc in parts)),
+            high=value + math.hypot(*(share * (auc.high - auc.value) for share, auc in parts)),
+        )
+
+    @property
+    def beats_chance(self) -> bool:
+        """A model that has not shown this makes no call."""
+        return self.external_auc.low > 0.5

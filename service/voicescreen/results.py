@@ -9,6 +9,7 @@ from voicescreen.errors import InputError, Problem
 
 Explain = Literal["all", "shap", "lime", "none"]
 Engine = Literal["exact", "library"]
+Call = Literal["refer", "clear", "inconclusive"]
 Level = Literal["recordings", "speakers"]
 
 DEFAULT_PREVALENCE = 0.01
@@ -108,11 +109,14 @@ class ModelSummary(BaseModel):
     prevalence: float = Field(description="In the training cohort, for which `risk` is calibrated.")
     sensitivity: float = Field(description="Measured on unseen speakers.")
     specificity: float = Field(description="Measured on unseen speakers.")
-    notice: str = Field(description="One standard sentence; any more say how weak the model is.")
+    notice: str = Field(description="One standard sentence; any more give the model's limits.")
 
 
 class Verdict(BaseModel):
-    call: Literal["refer", "clear"] = Field(description="`refer` when risk >= threshold.")
+    call: Call = Field(
+        description="`refer` when risk >= threshold, or else `clear`. Always `inconclusive` from "
+        "a model that has not shown that it beats chance."
+    )
     risk: float = Field(description="Calibrated for the training cohort, not for the public.")
     risk_interval: tuple[float, float] = Field(
         description="95%, from refits on resampled speakers."

@@ -7,7 +7,7 @@ from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from voicescreen.errors import InputError, Problem
-from voicescreen.shelf import DEFAULT_AUDIO_MODEL, DEFAULT_MODEL
+from voicescreen.shelf import DEFAULT_MODEL
 
 PREFIX = "VOICESCREEN_"
 MIB = 2**20
@@ -35,7 +35,7 @@ class Settings(Environment):
     workers: int = Field(1, ge=1)
     models: Path | None = None
     default_model: str = DEFAULT_MODEL
-    audio_model: str = DEFAULT_AUDIO_MODEL
+    audio_model: Annotated[list[str], NoDecode] = []
 
     # An empty key is refused: a variable that failed to expand must not switch the check off.
     api_key: SecretStr | None = Field(None, min_length=1)
@@ -52,7 +52,7 @@ class Settings(Environment):
     max_library_rows: int = Field(200, ge=1)
     max_audio_files: int = Field(10, ge=1)
 
-    @field_validator("cors_origins", mode="before")
+    @field_validator("audio_model", "cors_origins", mode="before")
     @classmethod
-    def _split(cls, origins: object) -> object:
-        return origins.replace(",", " ").split() if isinstance(origins, str) else origins
+    def _split(cls, items: object) -> object:
+        return items.replace(",", " ").split() if isinstance(items, str) else items

@@ -7,7 +7,6 @@ from voicescreen.errors import ModelError
 from voicescreen.model_file import FILE_NAME
 
 DEFAULT_MODEL = "oxford"
-DEFAULT_AUDIO_MODEL = "vowel"
 
 _PACKAGE = Path(__file__).parent
 # A wheel carries the models inside the package; a checkout keeps them at its top.

@@ -5,20 +5,12 @@ from collections.abc import Callable
 
 import av
 import numpy as np
+from scipy import signal
 
 from tests.audio.synthetic import encode
-from voicescreen.audio import measure
-from voicescreen.catalogue.vowel import VOWEL_CANDIDATES
-from voicescreen.errors import InputError
 
-
-def candidates(data: bytes) -> np.ndarray:
-    """The model's candidate measures of a file, or NaN if it is refused."""
-    try:
-        measures = measure(data)
-    except InputError:
-        return np.full(len(VOWEL_CANDIDATES), np.nan)
-    return np.array([measures[name] for name in VOWEL_CANDIDATES])
+Alteration = Callable[[bytes], bytes]
+_RATE = 16_000
 
 
 def read(data: bytes, rate: int | None = None) -> tuple[np.ndarray, int]:
@@ -58,10 +50,64 @@ def as_opus(data: bytes) -> bytes:
     return encode(*read(data, 48_000), "webm", bit_rate=32_000)
 
 
-ALTERATIONS: dict[str, Callable[[bytes], bytes]] = {
-    "gain": quieter,
-    "rate": resampled,
-    "padding": padded,
-    "aac": as_aac,
-    "opus": as_opus,
+def by_telephone(data: bytes) -> bytes:
+    """300 to 3,400 Hz, in 8-bit mu-law at 8 kHz."""
+    samples, rate = read(data, 8000)
+    band = signal.sosfilt(signal.butter(6, (300, 3400), "band", fs=rate, output="sos"), samples)
+    return encode(_within_scale(band), rate, codec="pcm_mulaw")
+
+
+def in_noise(below_db: float, noise: str | np.ndarray = "white") -> Alteration:
+    """White or pink noise, or these samples at 16 kHz, this far below the voice while it sounds."""
+
+    def alter(data: bytes) -> bytes:
+        samples, _ = read(data, _RATE)
+        added = np.random.default_rng(len(samples)).normal(size=len(samples))
+        if not isinstance(noise, str):
+            added = np.resize(noise, len(samples))
+        elif noise == "pink":
+            hertz = np.maximum(np.fft.rfftfreq(len(added), 1 / _RATE), 50)
+            added = np.fft.irfft(np.fft.rfft(added) / np.sqrt(hertz), len(added))
+        power = np.mean(samples[: len(samples) // 320 * 320].reshape(-1, 320) ** 2, axis=1)
+        voice = np.sqrt(power[power > np.quantile(power, 0.95) / 300].mean())
+        added = added / added.std() * voice * 10 ** (-below_db / 20)
+        return encode(_within_scale(samples + added))
+
+    return alter
+
+
+def in_a_room(seconds: float, below_db: float) -> Alteration:
+    """An echo that takes `seconds` to fall by 60 dB, with this much less energy than the voice."""
+
+    def alter(data: bytes) -> bytes:
+        samples, _ = read(data, _RATE)
+        time = np.arange(round(seconds * _RATE)) / _RATE
+        tail = np.random.default_rng(len(samples)).normal(size=len(time))
+        tail *= 10 ** (-3 * time / seconds) * (time > 0.005)
+        response = tail / np.linalg.norm(tail) * 10 ** (-below_db / 20) + (time == 0)
+        return encode(_within_scale(signal.fftconvolve(samples, response)))
+
+    return alter
+
+
+def overdriven(gain: float, kind: str = "m4a") -> Alteration:
+    """Clipped at the microphone, by a gain beyond what takes its peak to full scale."""
+
+    def alter(data: bytes) -> bytes:
+        samples, rate = read(data, 44_100)
+        return encode(0.9 * np.clip(gain * samples / np.abs(samples).max(), -1, 1), rate, kind)
+
+    return alter
+
+
+def _within_scale(samples: np.ndarray) -> np.ndarray:
+    return 0.9 * samples / np.abs(samples).max()
+
+
+ALTERATIONS: dict[str, Alteration] = {
+    "Gain −20 dB": quieter,
+    "Resampled to 22,050 Hz": resampled,
+    "Padded with silence": padded,
+    "AAC, 64 kbit/s": as_aac,
+    "Opus, 32 kbit/s": as_opus,
 }

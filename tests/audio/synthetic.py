@@ -1,4 +1,4 @@
-"""Synthetic vowels with known properties, and the files that people would bring them in."""
+"""Synthetic vowels and speech with known properties, and the files that people bring them in."""
 
 import io
 
@@ -17,7 +17,17 @@ FORMATS = {
     "m4a": ("ipod", "aac"),
     "ogg": ("ogg", "libopus"),
     "webm": ("webm", "libopus"),
+    "aac": ("adts", "aac"),
+    "aiff": ("aiff", "pcm_s16be"),
+    "caf": ("caf", "pcm_s16le"),
 }
+OTHER_VOWELS = (
+    ((350, 90), (2290, 150), (3010, 200)),
+    ((730, 90), (1090, 110), (2440, 200)),
+    ((400, 90), (870, 110), (2240, 200)),
+    ((530, 90), (1840, 150), (2480, 200)),
+)
+SYLLABLE_SECONDS, CONSONANT_SECONDS = 0.2, 0.06
 
 
 def vowel(
@@ -71,6 +81,40 @@ def vowel(
     return 0.5 * samples / np.abs(samples).max()
 
 
+def speech(
+    *,
+    phrases: int = 8,
+    syllables: int = 7,
+    pause: float = 0.5,
+    pitch: float = 130.0,
+    pitch_range: float = 4.0,
+    rate: int = 16_000,
+    seed: int = 0,
+) -> np.ndarray:
+    """Phrases of five syllables a second, with `pause` seconds between one voice and the next.
+
+    The syllables' pitches are spread evenly, so that their interquartile range in semitones is
+    `pitch_range`.
+    """
+    random = np.random.default_rng(seed)
+    count = phrases * syllables
+    semitones = random.permutation(np.linspace(-pitch_range, pitch_range, count))
+    parts = []
+    for turn, step in enumerate(semitones):
+        syllable = vowel(
+            pitch=pitch * 2 ** (step / 12),
+            seconds=SYLLABLE_SECONDS - CONSONANT_SECONDS,
+            formants=OTHER_VOWELS[turn % len(OTHER_VOWELS)],
+            noise=-40,
+            rate=rate,
+            seed=turn,
+        )
+        gap = pause if (turn + 1) % syllables == 0 else CONSONANT_SECONDS
+        parts += [syllable * 0.08 / syllable.std(), np.zeros(round(gap * rate))]
+    samples = np.concatenate([np.zeros(rate // 4), *parts[:-1], np.zeros(rate // 4)])
+    return samples + 1e-4 * random.normal(size=len(samples))
+
+
 def encode(
     samples: np.ndarray,
     rate: int = 16_000,
@@ -82,9 +126,10 @@ def encode(
 ) -> bytes:
     """A file of one of the `FORMATS`, from samples shaped (time,) or (channels, time).
 
-    `codec` replaces the kind's usual encoder, and `options` go to FFmpeg's muxer.
+    Any other `kind` is FFmpeg's name for a container. `codec` replaces the kind's usual encoder,
+    and `options` go to FFmpeg's muxer.
     """
-    container, usual_codec = FORMATS[kind]
+    container, usual_codec = FORMATS.get(kind, (kind, codec))
     codec = codec or usual_codec
     channels = np.atleast_2d(samples).astype(np.float32)
     layout = {1: "mono", 2: "stereo"}.get(len(channels), f"{len(channels)} channels")

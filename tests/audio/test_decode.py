@@ -1,20 +1,23 @@
 """Files are decoded by content, within limits, and no bytes cause anything but a refusal."""
 
+import gc
 import io
 import struct
 import subprocess
 import sys
 from functools import cache
+from pathlib import Path
 
 import av
 import numpy as np
+import psutil
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.audio.synthetic import FORMATS, encode, vowel
-from voicescreen.audio import MAX_BYTES, MAX_SECONDS, measure
-from voicescreen.catalogue import VOWEL
+from voicescreen.audio import MAX_BYTES, MAX_SECONDS, TASKS, measure
+from voicescreen.audio.files import is_audio
 from voicescreen.errors import InputError, TooLargeError
 
 SAMPLES = vowel(seconds=1.6)
@@ -42,12 +45,59 @@ def with_field(wav, offset, value):
 
 
 @pytest.mark.parametrize("kind", FORMATS)
-def test_every_format(kind):
+def test_every_format(kind, tmp_path):
     assert_is_the_vowel(file_of(kind))
+    (unnamed := tmp_path / "take").write_bytes(file_of(kind))
+    assert is_audio(unnamed)
+
+
+def test_amr():
+    # PyAV cannot write AMR. This is `vowel(seconds=2, rate=8000)`, encoded by SoX.
+    measures = measure(Path(__file__).with_name("vowel.amr").read_bytes())
+    assert measures["pitch_median_hz"] == pytest.approx(130, rel=0.01)
 
 
 @pytest.mark.parametrize(
-    ("kind", "codec"), [("wav", "pcm_s24le"), ("wav", "pcm_mulaw"), ("m4a", "alac")]
+    ("container", "codec", "name"),
+    [
+        ("asf", "wmav2", "wma|asf"),
+        ("au", "pcm_s16be", r"\.au"),
+        ("wv", "wavpack", "WavPack"),
+        ("avi", "pcm_s16le", "avi"),
+        ("matroska", "ac3", "AC-3"),
+        ("wav", "adpcm_yamaha", "Yamaha"),
+    ],
+)
+def test_a_format_that_is_not_read_is_named(container, codec, name):
+    data = encode(vowel(seconds=1.6, rate=48_000), 48_000, container, codec=codec)
+    with pytest.raises(InputError, match=f"(?i)({name}).*not read.*Convert") as caught:
+        measure(data)
+    assert "damaged" not in str(caught.value)
+
+
+def test_decoding_leaves_no_thread_for_the_garbage_collector():
+    files = [file_of(kind) for kind in FORMATS]
+    measure(files[0])
+    gc.collect()
+    gc.disable()
+    try:
+        before = psutil.Process().num_threads()
+        for data in files:
+            measure(data)
+        assert psutil.Process().num_threads() <= before + 2  # Praat's own may be ending
+    finally:
+        gc.enable()
+
+
+@pytest.mark.parametrize(
+    ("kind", "codec"),
+    [
+        ("wav", "pcm_s24le"),
+        ("wav", "pcm_mulaw"),
+        ("m4a", "alac"),
+        ("caf", "alac"),
+        ("aiff", "pcm_s32be"),
+    ],
 )
 def test_other_codecs(kind, codec):
     assert_is_the_vowel(encode(SAMPLES, kind=kind, codec=codec))
@@ -106,7 +156,7 @@ def test_an_upload_cannot_name_another_file(tmp_path, monkeypatch):
         assert unguarded.streams.audio
     assert code_of(script) == "unreadable_audio"
     playlist = b"#EXTM3U\n#EXT-X-TARGETDURATION:2\n#EXTINF:2,\nvoice.wav\n#EXT-X-ENDLIST\n"
-    assert code_of(playlist) == "unreadable_audio"
+    assert code_of(playlist) == "unsupported_format"
 
 
 def test_unusable_files():
@@ -152,7 +202,10 @@ def test_damaged_files_are_measured_or_refused(kind, edits, length):
     except InputError as error:
         advice = str(error)
     else:
-        assert all(entry.lowest <= measures[entry.name] <= entry.highest for entry in VOWEL)
+        assert all(
+            entry.lowest <= measures[entry.name] <= entry.highest
+            for entry in TASKS["vowel"].measures
+        )
         return
     assert "ecord" in advice
 

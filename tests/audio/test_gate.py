@@ -3,27 +3,15 @@
 import numpy as np
 import pytest
 
-from tests.audio.synthetic import encode, vowel
+from tests.audio.alterations import in_a_room, in_noise, overdriven
+from tests.audio.real import after_talk, outcome
+from tests.audio.synthetic import encode, speech, vowel
 from voicescreen.audio import measure
 from voicescreen.errors import InputError
 
 RATE = 16_000
 TIME = np.arange(2 * RATE) / RATE
 HISS = np.random.default_rng(0).normal(size=len(TIME))
-OTHER_VOWELS = (
-    ((270, 90), (2290, 150), (3010, 200)),
-    ((730, 90), (1090, 110), (2440, 200)),
-    ((300, 90), (870, 110), (2240, 200)),
-    ((530, 90), (1840, 150), (2480, 200)),
-)
-
-
-def speech():
-    """Syllables that change vowel and pitch, with no pause between them."""
-    return np.concatenate([
-        vowel(pitch=110 + 9 * (turn % 5), seconds=0.18, formants=OTHER_VOWELS[turn % 4], seed=turn)
-        for turn in range(16)
-    ])  # fmt: skip
 
 
 def sine(hertz):
@@ -32,6 +20,16 @@ def sine(hertz):
 
 def buzz(hertz):
     return 0.6 * (hertz * TIME % 1 - 0.5)
+
+
+def tune():
+    """Plucked notes that ring on, with rests between the bars."""
+    time = TIME[: RATE // 3]
+    notes = [
+        sum(np.sin(2 * np.pi * k * hertz * time) * np.exp(-(4 + k) * time) / k for k in range(1, 9))
+        for hertz in (196, 220, 247, 294, 262, 220)
+    ]
+    return 0.3 * np.tile(np.pad(np.concatenate(notes), 3000), 6)
 
 
 BAD = {
@@ -43,8 +41,10 @@ BAD = {
     "10 ms": (lambda: vowel()[RATE : RATE + 160], "too_short"),
     "10 ms amid silence": (lambda: np.pad(vowel()[RATE : RATE + 160], RATE), "no_voice"),
     "brief vowel": (lambda: np.pad(vowel(seconds=0.7), RATE), "too_little_voicing"),
-    "staccato": (lambda: np.tile(np.pad(vowel(seconds=0.15), 1700), 8), "not_a_held_vowel"),
-    "speech": (speech, "not_a_held_vowel"),
+    "staccato": (lambda: np.tile(np.pad(vowel(seconds=0.15), 1700), 40), "not_a_held_vowel"),
+    "a few words": (lambda: speech(phrases=4), "too_little_speech"),
+    "a few words amid silence": (lambda: np.pad(speech(phrases=4), 5 * RATE), "too_little_speech"),
+    "a tune": (tune, "not_a_held_vowel"),
     "sine": (lambda: sine(220), "machine_tone"),
     "sine in noise": (lambda: sine(150) + 0.05 * HISS, "machine_tone"),
     "siren": (lambda: 0.3 * np.sin(2 * np.pi * 300 * TIME + 10 * sine(4)), "machine_tone"),
@@ -76,14 +76,56 @@ def test_heavy_clipping_is_refused(rate, kind, gain):
     assert refusal_of(encode(samples, rate, kind)) == "clipped"
 
 
+@pytest.mark.parametrize(
+    ("alter", "code"),
+    [
+        (in_noise(15), "too_noisy"),
+        (in_noise(12, "pink"), "too_noisy"),
+        (in_a_room(0.6, 3), "too_much_echo"),
+        (overdriven(30), "clipped"),
+    ],
+)
+def test_a_reading_that_cannot_be_measured_is_refused_with_advice(alter, code):
+    assert refusal_of(alter(encode(speech()))) == code
+
+
+@pytest.mark.parametrize("gap", [0, 0.2, 1])
+@pytest.mark.parametrize("phrases", [1, 8])
+def test_the_vowel_is_found_after_the_examiners_talk(gap, phrases):
+    held, talk = vowel(tremor=20), speech(phrases=phrases, pitch=190)[: -RATE // 4]
+    alone, found = measure(encode(held)), measure(after_talk(talk, gap, held))
+    assert found["pitch_median_hz"] == pytest.approx(130, rel=0.01)
+    assert found["pitch_spread_db"] == pytest.approx(alone["pitch_spread_db"], abs=0.5)
+
+
+def test_neither_a_hesitation_nor_hum_in_a_pause_makes_a_reading_a_vowel():
+    words = speech()
+    assert outcome(encode(np.concatenate([words, 0.5 * vowel(seconds=1.7), words]))) == "reading"
+    paused = np.concatenate([words, np.zeros(4 * RATE), words])
+    assert outcome(encode(paused + np.resize(0.02 * buzz(100), len(paused)))) == "reading"
+
+
+@pytest.mark.parametrize(("make", "other"), [(vowel, "reading"), (speech, "vowel")])
+def test_the_task_that_was_asked_for_is_not_forced_on_a_file(make, other):
+    with pytest.raises(InputError, match="was asked for") as caught:
+        measure(encode(make()), other)
+    assert caught.value.problems[0].code == "wrong_task"
+
+
 def in_a_humming_room():
     samples = np.pad(vowel(seconds=2), 2 * RATE)
     return samples + np.tile(0.02 * buzz(100) + 0.001 * HISS, 3)
 
 
+def nearly_a_sine():
+    phase = 2 * np.pi * 130 * TIME + 2 * np.sin(2 * np.pi * 1.3 * TIME)
+    return 0.3 * (np.sin(phase) + 0.1 * np.sin(2 * phase)) + 0.001 * HISS
+
+
 IMPERFECT = {
     "peak at full scale": lambda: 2 * vowel(seconds=2),
     "light clipping": lambda: np.clip(3 * vowel(seconds=2), -1, 1),
+    "nearly a sine wave": nearly_a_sine,
     "faint": lambda: 0.005 * vowel(seconds=2),
     "hoarse": lambda: vowel(seconds=2, jitter=3, shimmer=15, noise=-8),
     "severe tremor": lambda: vowel(seconds=2, tremor=120, loudness_tremor=30),

@@ -8,12 +8,12 @@ import pytest
 from parselmouth.praat import call
 
 from tests.audio.synthetic import encode, vowel
-from voicescreen.audio import measure
-from voicescreen.audio.band import strongest_channel
-from voicescreen.audio.decode import RATE, decode
-from voicescreen.audio.steady import find_steady_part
-from voicescreen.catalogue import OXFORD, VOWEL, name_key
-from voicescreen.catalogue.vowel import VOWEL_CANDIDATES
+from voicescreen.audio import TASKS, measure
+from voicescreen.audio.sound.band import strongest_channel
+from voicescreen.audio.sound.decode import RATE, decode
+from voicescreen.audio.sound.frames import Sound
+from voicescreen.audio.tasks.vowel.steady import find_steady_part
+from voicescreen.catalogue import OXFORD, name_key
 
 
 def measured(**properties):
@@ -26,15 +26,17 @@ def from_db(value):
 
 def test_measures_follow_the_catalogue_and_repeat():
     measures = measured()
-    assert list(measures) == [entry.name for entry in VOWEL]
+    assert list(measures) == [entry.name for entry in TASKS["vowel"].measures]
     assert all(type(value) is float for value in measures.values())
-    assert set(VOWEL_CANDIDATES) <= set(measures)
+    assert set(TASKS["vowel"].candidates) <= set(measures)
     assert measured() == measures
 
 
-def test_no_name_can_be_taken_for_an_oxford_measure():
+def test_no_name_can_be_taken_for_an_oxford_measure_or_another_tasks():
     oxford = {name_key(name) for entry in OXFORD for name in (entry.name, *entry.spellings)}
-    assert oxford.isdisjoint(name_key(entry.name) for entry in VOWEL)
+    ours = [name_key(entry.name) for task in TASKS.values() for entry in task.measures]
+    assert oxford.isdisjoint(ours)
+    assert len(set(ours)) == len(ours)
 
 
 @pytest.mark.parametrize("pitch", [65, 110, 220, 480])
@@ -84,8 +86,8 @@ def test_loudness_modulation(hertz, band):
 
 def test_classic_measures_agree_with_the_voice_report():
     data = encode(vowel(jitter=1, shimmer=5, noise=-18))
-    _, samples = strongest_channel(decode(data))
-    part = find_steady_part(samples)
+    recorded, samples = strongest_channel(decode(data))
+    part = find_steady_part(Sound.of(recorded, samples))
     sound = parselmouth.Sound(samples[part.span], RATE)
     pitch = sound.to_pitch_cc(**part.pitch_range)
     pulses = call([sound, pitch], "To PointProcess (cc)")

@@ -1,43 +1,114 @@
-"""The model's candidate measures describe the voice, not the file.
+"""Real sound: what passes the gate, and whether the measures describe the voice or the file.
 
-The real recordings are sampled to keep the suite quick. benchmarks/robustness.py covers all.
+The recordings are sampled to keep the suite quick. benchmarks/robustness.py covers all.
 """
-
-import csv
 
 import numpy as np
 import pytest
+from scipy.special import logit
 
-from tests.audio.alterations import ALTERATIONS, candidates
+import voicescreen
+from tests.audio import real
+from tests.audio.alterations import ALTERATIONS, by_telephone, in_a_room, in_noise, overdriven
 from tests.audio.synthetic import encode, vowel
 
+ROOMS = {
+    "telephone": by_telephone,
+    "noise": in_noise(25),
+    "loud noise": in_noise(15),
+    "echo": in_a_room(0.3, 5),
+    "strong echo": in_a_room(1, 0),
+}
 
-def recordings(cohorts):
-    with (cohorts / "vowels" / "recordings.csv").open(newline="") as manifest:
-        return [cohorts / "vowels" / row["path"] for row in csv.DictReader(manifest)]
+
+def of_vowel(data):
+    return real.candidates(data, "vowel")
+
+
+def files(folder, every):
+    return [row["path"].read_bytes() for row in real.manifest(folder)[::every]]
+
+
+def share(task, recordings):
+    return np.mean([real.outcome(data) == task for data in recordings])
 
 
 @pytest.mark.parametrize("name", ALTERATIONS)
 def test_synthetic_vowel_keeps_its_measures(name):
     data = encode(vowel(jitter=1, tremor=15, loudness_tremor=6, seconds=2.5))
-    assert candidates(ALTERATIONS[name](data)) == pytest.approx(candidates(data), abs=0.5)
+    assert of_vowel(ALTERATIONS[name](data)) == pytest.approx(of_vowel(data), abs=0.5)
 
 
 def test_what_follows_the_steady_part_does_not_matter():
     samples = vowel(seconds=8, loudness_tremor=6)
-    assert candidates(encode(samples[:80_000])) == pytest.approx(
-        candidates(encode(samples)), abs=0.2
+    assert of_vowel(encode(samples[:80_000])) == pytest.approx(of_vowel(encode(samples)), abs=0.2)
+
+
+def test_real_recordings_pass_as_their_own_task(cohorts):
+    assert share("vowel", files(cohorts / "vowels", 4)) >= 0.93
+    assert share("reading", files(cohorts / "reading", 4)) >= 0.95
+
+
+def test_speech_is_no_vowel_and_music_is_neither(cohorts):
+    speech = [row["path"] for row in real.manifest(cohorts / "reading")[::5]]
+    speech += real.sounds(cohorts, "librispeech")[::3]
+    assert share("vowel", (clip for path in speech for clip in real.clips(path, 4, 12))) <= 0.01
+    music = [
+        real.outcome(clip)
+        for path in real.sounds(cohorts, "other")
+        for seconds in (4, 12)
+        for clip in real.clips(path, seconds, seconds)
+    ]
+    assert np.isin(music, ["vowel", "reading"]).mean() <= 0.1
+
+
+def test_a_real_examiners_talk_does_not_take_the_vowels_place(cohorts):
+    vowels = [real.samples_of(row["path"]) for row in real.manifest(cohorts / "vowels")[::18]]
+    readers = [real.samples_of(path) for path in real.sounds(cohorts, "librispeech")[:10]]
+    before = np.array([of_vowel(encode(each)) for each in vowels])
+    after = [
+        of_vowel(real.after_talk(talk, 0.2, each))
+        for talk, each in zip(readers, vowels, strict=True)
+    ]
+    change = (np.abs(after - before) / np.nanstd(before, axis=0)).mean(axis=1)
+    assert (change < 0.25).sum() >= 9
+
+
+def test_real_clipping_is_refused_after_aac(cohorts):
+    recordings = files(cohorts / "vowels", 30) + files(cohorts / "reading", 60)
+    assert {real.outcome(overdriven(30)(data)) for data in recordings}.isdisjoint(
+        {"vowel", "reading"}
     )
 
 
-def test_real_recordings_pass_the_gate(cohorts):
-    rows = np.array([candidates(path.read_bytes()) for path in recordings(cohorts)[::9]])
-    assert np.isfinite(rows).all(axis=1).mean() >= 0.95
-
-
-def test_real_recordings_move_far_less_than_they_differ(cohorts):
-    files = [path.read_bytes() for path in recordings(cohorts)[::36]]
-    before = np.array([candidates(data) for data in files])
+def test_real_vowels_move_far_less_than_they_differ(cohorts):
+    recordings = files(cohorts / "vowels", 36)
+    before = np.array([of_vowel(data) for data in recordings])
     for name, alter in ALTERATIONS.items():
-        after = np.array([candidates(alter(data)) for data in files])
-        assert np.median(np.abs(after - before) / before.std(axis=0)) < 0.05, name
+        after = np.array([of_vowel(alter(data)) for data in recordings])
+        assert np.nanmedian(np.abs(after - before) / np.nanstd(before, axis=0)) < 0.05, name
+
+
+def test_equipment_and_rooms_barely_move_a_real_reading_or_it_is_refused(cohorts):
+    rows = [row for row in real.manifest(cohorts / "reading") if row["text"] == "phrases"][::5]
+    recordings = [row["path"].read_bytes() for row in rows]
+
+    def scores(alter):
+        return real.reading_scores([real.candidates(alter(each), "reading") for each in recordings])
+
+    before, ill = scores(bytes), np.array([row["status"] == "1" for row in rows])
+    gap = before[ill].mean() - before[~ill].mean()
+    for name, alter in (ALTERATIONS | ROOMS).items():
+        shifts = scores(alter) - before
+        scored = shifts[np.isfinite(shifts)]
+        assert len(scored) >= 0.8 * len(rows) or name in ("loud noise", "strong echo"), name
+        assert abs(scored.sum()) <= len(scored) * gap / 5, name
+
+
+def test_most_english_volunteers_are_scored_and_cleared(cohorts):
+    readers = [real.samples_of(path) for path in real.sounds(cohorts, "librispeech")]
+    long = [encode(each) for each in readers if len(each) >= 12 * real.RATE]
+    scores = real.reading_scores([real.candidates(data, "reading") for data in long])
+    scored = scores[np.isfinite(scores)]
+    assert len(scored) >= 0.9 * len(long)
+    assert np.mean(scored < logit(voicescreen.load("reading").spec.threshold)) >= 0.65

@@ -6,10 +6,12 @@ import pytest
 
 API_KEY = "a-key-for-tests"
 MARKUP = "<img src=x onerror=alert(1)><b>bold"
-# Longer than the countdown and the recording together, so that it never starts again within them.
-MICROPHONE_VOWEL = {"seconds": 15, "tremor": 20}
 PHONE, DESKTOP = {"width": 320, "height": 640}, {"width": 1200, "height": 600}
-CALLS = {"refer": "Refer for follow-up", "clear": "No follow-up indicated"}
+CALLS = {
+    "refer": "Refer for follow-up",
+    "clear": "No follow-up indicated",
+    "inconclusive": "Inconclusive",
+}
 
 _NUMBER = re.compile(r"[+−-]?\d+(?:\.(\d+))?")
 _TEXTS = """Object.fromEntries(
@@ -77,9 +79,13 @@ def assert_shows(page, verdict):
     assert text("#summary") == verdict["summary"]
     assert_rounds(text("#risk"), verdict["risk"])
     assert_rounds(text("#interval"), 95, *verdict["risk_interval"])
-    assert_rounds(text("#threshold"), verdict["threshold"])
-    assert_rounds(text("#sensitivity"), 100 * verdict["model"]["sensitivity"])
-    assert_rounds(text("#specificity"), 100 * verdict["model"]["specificity"])
+    if verdict["call"] == "inconclusive":
+        assert (text("#threshold"), text("#sensitivity")) == (None, None)
+        assert page.locator("#meaning").is_hidden()
+    else:
+        assert_rounds(text("#threshold"), verdict["threshold"])
+        assert_rounds(text("#sensitivity"), 100 * verdict["model"]["sensitivity"])
+        assert_rounds(text("#specificity"), 100 * verdict["model"]["specificity"])
     assert all(warning["message"] in text("#warnings") for warning in verdict["warnings"])
     assert bool(text("#warnings")) == bool(verdict["warnings"])
     _assert_charts(page, "#shap", verdict["shap"]["contributions"], "contribution")

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.audio.synthetic import encode, vowel
-from tests.browser.actions import API_KEY, DESKTOP, MICROPHONE_VOWEL
+from tests.browser.actions import API_KEY, DESKTOP
 from tests.servers import serving
 
 PATIENCE_MS = 30_000
@@ -19,12 +19,18 @@ FLAGS = [
 
 
 @pytest.fixture(scope="package")
-def browser(tmp_path_factory):
+def microphone(tmp_path_factory):
+    """The file that the browser plays as its microphone. It is read at each recording's start."""
+    path = tmp_path_factory.mktemp("microphone") / "voice.wav"
+    path.write_bytes(encode(vowel()))
+    return path
+
+
+@pytest.fixture(scope="package")
+def browser(microphone):
     program = shutil.which("chromium")
     if not program:
         pytest.skip("needs a browser: put `chromium` on PATH")
-    microphone = tmp_path_factory.mktemp("microphone") / "vowel.wav"
-    microphone.write_bytes(encode(vowel(**MICROPHONE_VOWEL)))
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         flags = [*FLAGS, f"--use-file-for-fake-audio-capture={microphone}"]

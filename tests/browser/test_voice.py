@@ -1,14 +1,15 @@
 import io
+import re
 import wave
 
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.audio.synthetic import encode, vowel
+from tests.audio.synthetic import encode, speech, vowel
 from tests.browser.actions import (
     MARKUP,
-    MICROPHONE_VOWEL,
+    assert_rounds,
     assert_shows,
     download,
     drop,
@@ -28,9 +29,46 @@ def screen(client, files, **options):
     return client.post("/v1/screen/audio", files=uploads, **options)
 
 
-def test_a_recording_is_raw_and_shows_the_apis_numbers(page, client):
+def test_reading_comes_first_and_is_recorded_until_stop(page, client, microphone):
+    microphone.write_bytes(encode(speech(phrases=14)))
     page.context.grant_permissions(["microphone"])
     open_tab(page, "Voice")
+    expect(page.locator("#tasks button").first).to_have_attribute("aria-pressed", "true")
+    assert 65 <= len(page.text_content("#passage").split()) <= 90
+    press(page, "Record")
+    page.wait_for_function("() => level.value > level.low")
+    expect(page.locator("#countdown")).to_have_text("0:12")
+    for part in ("#passage", "#record"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+    press(page, "Stop")
+    expect(page.locator("#subject")).to_have_text("take-1.wav")
+
+    [answer] = screen(client, {"take.wav": download(page, "Save take-1.wav")}).json()["recordings"]
+    assert answer["model"]["name"] == "reading"
+    assert_shows(page, answer)
+    expect(page.locator("#caveat")).to_contain_text("one clinic, in Italian")
+    rate = page.text_content('[data-measured="reading_rate_syl_s"] strong')
+    assert_rounds(rate, answer["measures"]["reading_rate_syl_s"])
+    for paper in ("A4", "Letter"):
+        assert len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) == 1
+
+
+def test_a_mix_of_tasks_or_the_wrong_one_for_a_named_model_is_explained(page):
+    open_tab(page, "Voice")
+    drop(page, {"words.ogg": encode(speech(), kind="ogg"), "aaah.wav": encode(vowel())})
+    expect(page.locator("#voice-error")).to_contain_text("mix of tasks")
+    page.select_option("#model", "vowel")
+    expect(page.locator("#takes .error")).to_contain_text("holds speech")
+    expect(page.locator("#call")).to_have_text("Inconclusive")
+    expect(page.locator("#cue")).to_contain_text("aaah")
+
+
+def test_a_vowel_is_raw_and_shows_the_apis_numbers(page, client, microphone):
+    # Longer than the countdown and the recording together, so that it never starts again.
+    microphone.write_bytes(encode(vowel(seconds=15, tremor=20)))
+    page.context.grant_permissions(["microphone"])
+    open_tab(page, "Voice")
+    press(page, "Hold a vowel")
     press(page, "Record")
     expect(page.locator("#capture")).to_contain_text("Raw capture verified")
     expect(page.locator("#cue")).to_contain_text("hold it")
@@ -43,7 +81,7 @@ def test_a_recording_is_raw_and_shows_the_apis_numbers(page, client):
         assert sound.getnframes() / sound.getframerate() == pytest.approx(5, abs=0.1)
         samples = np.frombuffer(sound.readframes(sound.getnframes()), np.int16) / 2**15
     # Gain control or noise suppression would have changed the level.
-    spoken = vowel(**MICROPHONE_VOWEL | {"seconds": 2})
+    spoken = vowel(seconds=2, tremor=20)
     assert np.percentile(samples, 99) == pytest.approx(np.percentile(spoken, 99), rel=0.15)
     assert_shows(page, screen(client, {"take.wav": take}).json()["recordings"][0])
 

@@ -26,7 +26,7 @@ def test_with_a_key_every_screening_route_needs_it_and_cross_origin_is_by_list(c
     with serving(api_key="s3cret", cors_origins="https://a.example, https://b.example") as server:
         paths = server.client.get("/openapi.json").json()["paths"]
         routes = [path for path, methods in paths.items() if "post" in methods]
-        assert len(routes) == 10
+        assert len(routes) == 13
         assert all(paths[route]["post"]["security"] for route in routes)
         for route in (*routes, "/v1/models/oxford/batch"):
             for header in ("", "Bearer wrong", "Basic s3cret", "Bearer é".encode()):

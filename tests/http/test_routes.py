@@ -33,7 +33,7 @@ def test_the_same_request_gets_the_same_bytes_across_restarts_workers_and_compan
 
 def test_each_model_describes_itself_and_its_examples_get_their_calls(client):
     described = client.get("/v1/models").json()
-    assert [each["name"] for each in described] == ["oxford", "oxford-pitch", "vowel"]
+    assert [each["name"] for each in described] == ["oxford", "oxford-pitch", "reading", "vowel"]
     assert client.get("/health").json()["models"] == {e["name"]: e["version"] for e in described}
     for each in described:
         route = f"/v1/models/{each['name']}"
@@ -42,7 +42,7 @@ def test_each_model_describes_itself_and_its_examples_get_their_calls(client):
         assert len(each["importance"]) == sum(item["required"] for item in each["inputs"])
         examples = list(each["examples"].values())
         calls = [client.post(f"{route}/screen", json=one).json()["call"] for one in examples]
-        assert calls == ["clear", "refer"]
+        assert calls == (["inconclusive"] * 2 if each["name"] == "vowel" else ["clear", "refer"])
         for batch in (f"{route}/screen/batch", f"{route}/batch"):
             assert [
                 r["call"] for r in client.post(batch, json=examples).json()["recordings"]

@@ -46,7 +46,7 @@ def test_a_bad_model_file_stops_start_up_with_its_cause(tmp_path, cause):
 
 
 def test_an_unknown_name_lists_the_shipped_models():
-    with pytest.raises(voicescreen.ModelError, match="oxford, oxford-pitch, vowel"):
+    with pytest.raises(voicescreen.ModelError, match="oxford, oxford-pitch, reading, vowel"):
         voicescreen.load("oxfrod")
 
 

@@ -9,12 +9,13 @@ import polars as pl
 import pytest
 
 import voicescreen
-from tests.audio.synthetic import encode, vowel
+from tests.audio.synthetic import encode, speech, vowel
 from tests.servers import run, serving
 from tests.synthetic import cohort
-from voicescreen.catalogue import EXTRACTOR, VOWEL
+from voicescreen.audio import TASKS
 from voicescreen.results import AudioStudy
 
+EXTRACTOR = "voicescreen-vowel/1"
 SILENCE = encode(np.zeros(32_000))
 
 
@@ -24,6 +25,15 @@ def takes(tmp_path_factory):
     (folder / "take1.m4a").write_bytes(encode(vowel(seed=1), kind="m4a"))
     (folder / "take2.wav").write_bytes(encode(vowel(seed=2, tremor=30), kind="webm"))
     (folder / "quiet.wav").write_bytes(SILENCE)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def both(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("both")
+    (folder / "lively.m4a").write_bytes(encode(speech(pause=0.3, pitch_range=5), kind="m4a"))
+    (folder / "flat.ogg").write_bytes(encode(speech(pause=1.3, pitch_range=1.5), kind="ogg"))
+    (folder / "aaah.wav").write_bytes(encode(vowel()))
     return folder
 
 
@@ -39,13 +49,52 @@ def test_http_and_the_command_give_measures_and_explained_calls(client, takes):
     assert [(each.id, each.row) for each in study.errors] == [("quiet.wav", 2)]
     assert [(each.recordings, each.rejected) for each in study.speakers] == [(2, 1)]
     for each in study.recordings:
-        assert list(each.measures) == [measure.name for measure in VOWEL]
+        assert list(each.measures) == [measure.name for measure in TASKS["vowel"].measures]
         assert voicescreen.load("vowel").screen(each.measures).shap == each.shap
-        assert "weak screen" in each.summary
-        assert "weak screen" in each.model.notice
+        assert (each.call, each.model.name) == ("inconclusive", "vowel")
+        assert "read a text aloud" in each.summary
     result = run("voicescreen", "screen", *names, "--json", cwd=takes)
     assert (result.returncode, json.loads(result.stdout)) == (3, response.json())
     assert "█" in run("voicescreen", "screen", *names, cwd=takes).stdout
+
+
+def test_a_reading_is_heard_and_gets_an_explained_call_from_its_own_model(client, both):
+    response = upload(client, both, "lively.m4a", "flat.ogg")
+    lively, flat = AudioStudy.model_validate(response.json()).recordings
+    assert (lively.call, flat.call, flat.model.name) == ("clear", "refer", "reading")
+    assert flat.model.notice.endswith("diagnosis. This model was tested at one clinic, in Italian.")
+    assert list(flat.measures) == [measure.name for measure in TASKS["reading"].measures]
+    assert len(flat.shap.contributions) == len(flat.lime.weights) == 3
+    result = run("voicescreen", "screen", "lively.m4a", "flat.ogg", "--json", cwd=both)
+    assert json.loads(result.stdout) == response.json()
+    assert "reading rate" in run("voicescreen", "screen", "flat.ogg", cwd=both).stdout
+    assert 'calls_total{call="refer",model="reading"}' in client.get("/metrics").text
+
+
+def test_a_mix_of_tasks_is_refused_naming_each(client, both, tmp_path):
+    response = upload(client, both, "flat.ogg", "aaah.wav")
+    assert (response.status_code, response.json()["detail"][0]["type"]) == (422, "mixed_tasks")
+    screened = run("voicescreen", "screen", "flat.ogg", "aaah.wav", cwd=both)
+    measured = run("voicescreen", "measure", ".", "-o", tmp_path / "m.csv", cwd=both)
+    assert (screened.returncode, measured.returncode, [*tmp_path.iterdir()]) == (1, 1, [])
+    for message in (response.text, screened.stderr, measured.stderr):
+        assert "speech in flat.ogg" in message
+        assert "a held vowel in aaah.wav" in message
+    assert "--task reading" in measured.stderr
+
+
+def test_a_named_model_or_task_takes_only_its_own_recordings(client, both):
+    study = upload(client, both, "flat.ogg", "aaah.wav", route="/v1/models/vowel/screen/audio")
+    assert [each["id"] for each in study.json()["recordings"]] == ["aaah.wav"]
+    assert [(e["id"], e["code"]) for e in study.json()["errors"]] == [("flat.ogg", "wrong_task")]
+    result = run("voicescreen", "screen", "aaah.wav", "--model", "reading", cwd=both)
+    assert (result.returncode, "holds a held vowel" in result.stderr) == (1, True)
+    result = run("voicescreen", "measure", both, "--task", "reading")
+    assert (result.returncode, "aaah.wav" in result.stderr) == (3, True)
+    assert (
+        pl.read_csv(result.stdout.encode())["extractor"].to_list() == ["voicescreen-reading/1"] * 2
+    )
+    assert run("voicescreen", "measure", both, "--task", "song").returncode == 2
 
 
 def test_no_usable_recording_is_a_refusal_with_advice(client, takes):
@@ -81,17 +130,17 @@ def test_measure_takes_folders_and_manifests_and_loses_only_bad_files(takes, tmp
 
 
 def test_a_clinics_audio_model_takes_the_place_of_ours_unless_its_extractor_differs(
-    takes, tmp_path
+    takes, both, tmp_path
 ):
     table = cohort().select("who", "ill", pitch_tremor_db="alpha", extractor=pl.lit(EXTRACTOR))
     table.write_csv(tmp_path / "own.csv")
     options = "--speaker who --label ill --repeats 1 --jobs 1 --out own".split()
     assert run("voicescreen-train", "fit", "own.csv", *options, cwd=tmp_path).returncode == 0
     with serving("--models", tmp_path, "--audio-model", "own") as server:
-        assert (
-            upload(server.client, takes, "take1.m4a").json()["speakers"][0]["model"]["name"]
-            == "own"
-        )
+        answers = [upload(server.client, both, name).json() for name in ("aaah.wav", "flat.ogg")]
+        assert [each["speakers"][0]["model"]["name"] for each in answers] == ["own", "reading"]
+    result = run("voicescreen", "serve", "--models", tmp_path, audio_model="own,vowel")
+    assert (result.returncode, "one model for each task" in result.stderr) == (1, True)
 
     older = voicescreen.load(tmp_path / "own").spec.model_copy(update={"extractor": "older/0"})
     (tmp_path / "own/model.json").write_text(older.to_json())

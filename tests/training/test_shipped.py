@@ -26,7 +26,7 @@ def content(folder):
     return leaves(stored)
 
 
-@pytest.mark.parametrize("name", ["oxford", "oxford-pitch", "vowel"])
+@pytest.mark.parametrize("name", ["oxford", "oxford-pitch", "reading", "vowel"])
 def test_a_shipped_model_matches_a_refit(cohorts, tmp_path, name):
     subprocess.run([sys.executable, MODELS / "rebuild.py", name, "--out", tmp_path], check=True)
     assert content(tmp_path / name) == {
@@ -45,3 +45,12 @@ def test_oxford_keeps_its_promise_and_is_calibrated(model):
     assert evidence.recording.mean_risk.value == pytest.approx(evidence.prevalence, abs=0.02)
     assert evidence.speaker.auc.value >= 0.82
     assert voicescreen.load("oxford-pitch").features == ["spread1", "PPE"]
+
+
+def test_reading_has_earned_its_calls():
+    evidence = voicescreen.load("reading").spec.evidence
+    [age] = [each for each in evidence.covariates if each.name == "age"]
+    assert (evidence.speaker.auc.value >= 0.88, age.adjusted.auc.value >= 0.85) == (True, True)
+    for level in (evidence.recording, evidence.speaker):
+        assert level.sensitivity.value >= 0.90
+        assert level.specificity.value >= 0.65

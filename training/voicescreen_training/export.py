@@ -132,7 +132,9 @@ def _examples(cohort: Cohort, fitted: Fitted) -> dict[str, dict[str, float]]:
 
 
 def _weakness(evidence: Evidence) -> str | None:
-    """Say in plain words how weak a weak model is."""
+    """Say in plain words how weak a weak model is. One that makes no call says that instead."""
+    if not evidence.beats_chance:
+        return None
     speaker, sites = evidence.speaker, evidence.held_out_sites
     if min(each.auc.value for each in (speaker, *(site.speaker for site in sites))) >= WEAK_AUC:
         return None

@@ -4,6 +4,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from voicescreen.scoring.wording import why_no_call
 from voicescreen.terminal import printable
 from voicescreen_training.fit import Training
 
@@ -57,5 +58,7 @@ def print_report(training: Training) -> None:
             f"Held-out site {site.site}: speaker AUC {site.speaker.auc}, sensitivity "
             f"{site.speaker.sensitivity}, specificity {site.speaker.specificity}."
         )
+    if no_call := why_no_call(spec):
+        say(f"{no_call} Every answer will be `inconclusive`. Add speakers, or other measures.")
     if spec.caveat:
         say(spec.caveat)

@@ -1,16 +1,12 @@
 """Audio on disk."""
 
-import re
 from pathlib import Path
 
-from voicescreen.audio import MAX_BYTES
+from voicescreen.audio.formats import SIGNATURE, SIGNATURE_BYTES, SUFFIXES
+from voicescreen.audio.limits import MAX_BYTES
 
-_SUFFIXES = frozenset(".wav .flac .mp3 .m4a .mp4 .ogg .oga .opus .webm .weba".split())
-
-_SIGNATURE = re.compile(
-    rb"RIFF|RF64|fLaC|OggS|ID3[\2-\4]|\x1aE\xdf\xa3|....ftyp|\xff[\xe2\xe3\xf2\xf3\xfa\xfb]",
-    re.DOTALL,
-)
+# Audio that is not read is still refused as audio, by name, and not as a broken table.
+_SUFFIXES = {*SUFFIXES, *".wma .asf .au .snd .dss .ds2 .wv .ape .ac3 .w64 .voc .avi".split()}
 
 
 def is_audio(path: Path) -> bool:
@@ -20,7 +16,7 @@ def is_audio(path: Path) -> bool:
     if not path.is_file():
         return False
     with path.open("rb") as file:
-        return bool(_SIGNATURE.match(file.read(8)))
+        return bool(SIGNATURE.match(file.read(SIGNATURE_BYTES)))
 
 
 def read_audio(path: Path) -> bytes:

@@ -1,42 +1,72 @@
-"""Why a recording can be refused, and what to do about it."""
+"""Why any recording can be refused, and what to do about it. A task's gate may add its own."""
 
+from dataclasses import dataclass, replace
+
+from voicescreen.audio.formats import FORMAT_NAMES
+from voicescreen.audio.task import Task
 from voicescreen.errors import InputError, Problem
 
-_HOLD = 'take a breath and hold one steady "aaah" for about 5 seconds'
 
-_MESSAGES = {
-    "unreadable_audio": (
-        "The file is damaged or holds no audio that can be read. "
-        "Record again, and save as WAV, FLAC, MP3, M4A, Ogg or WebM."
-    ),
-    "low_sample_rate": (
-        "The sample rate is too low to hold a voice. Record again at 8,000 Hz or more."
-    ),
-    "too_short": f"The recording is too short. Record again: {_HOLD}.",
-    "silence": (
-        "The recording is silent. Check that the right microphone is on, and record again "
-        "about 10 cm from it."
-    ),
-    "no_voice": (
-        "The recording holds noise or a whisper, but no clear voice. "
-        f"Record again in a quiet room, closer to the microphone: {_HOLD}."
-    ),
-    "too_little_voicing": f"The voice is not held for long enough. Record again: {_HOLD}.",
-    "not_a_held_vowel": (
-        "The sound keeps changing, as in speech or song. "
-        f"Record again without words: {_HOLD} on one note."
-    ),
-    "machine_tone": (
-        "The sound is a machine's tone or buzz, not a voice. "
-        f"Record again away from appliances: {_HOLD}."
-    ),
-    "clipped": (
-        "The recording is too loud for the microphone, which distorts it. "
-        "Record again further from the microphone, or with a lower input level."
-    ),
-}
+@dataclass(frozen=True, slots=True)
+class Reason:
+    code: str
+    cause: str
+    remedy: str = "Record again"
 
 
-def refusal(code: str) -> InputError:
-    """The error to raise for one of the codes above."""
-    return InputError.of([Problem(code, _MESSAGES[code])])
+UNREADABLE = Reason(
+    "unreadable_audio",
+    "The file is damaged, or holds no audio.",
+    f"Record again, and save as {FORMAT_NAMES}",
+)
+NOT_AUDIO = replace(UNREADABLE, cause="The file is not audio in any format that is read.")
+LOW_SAMPLE_RATE = Reason(
+    "low_sample_rate",
+    "The sample rate is too low to hold a voice.",
+    "Record again at 8,000 Hz or more",
+)
+TOO_SHORT = Reason("too_short", "The recording is too short.")
+SILENCE = Reason(
+    "silence",
+    "The recording is silent.",
+    "Check that the right microphone is on, and record again about 10 cm from it",
+)
+NO_VOICE = Reason(
+    "no_voice",
+    "The recording holds noise or a whisper, but no clear voice.",
+    "Record again in a quiet room, closer to the microphone",
+)
+TOO_LITTLE_VOICING = Reason("too_little_voicing", "The voice does not sound for long enough.")
+NO_TASK = Reason(
+    "not_a_held_vowel",
+    "The sound is neither clear speech nor a held vowel. It may be music, or a voice that is "
+    "lost in noise or echo.",
+    "Record again in a quiet room, close to the microphone",
+)
+CLIPPED = Reason(
+    "clipped",
+    "The recording is too loud for the microphone, which distorts it.",
+    "Record again further from the microphone, or with a lower input level",
+)
+
+
+def unsupported(name: str) -> Reason:
+    return Reason(
+        "unsupported_format",
+        f"The file's format is {name}, which is not read.",
+        f"Convert the recording to {FORMAT_NAMES}",
+    )
+
+
+def wrong_task(heard: Task, wanted: Task) -> Reason:
+    return Reason(
+        "wrong_task",
+        f"The recording holds {heard.holds}, where {wanted.holds} was asked for.",
+        f"Choose the model or task {heard.name!r} for it, or record again",
+    )
+
+
+def refusal(reason: Reason, *tasks: Task) -> InputError:
+    """The error to raise, with how to perform each of `tasks`."""
+    how = ": " + ", or ".join(task.advice for task in tasks) if tasks else ""
+    return InputError.of([Problem(reason.code, f"{reason.cause} {reason.remedy}{how}.")])

@@ -2,11 +2,11 @@
 
 import re
 
-from voicescreen.catalogue.entry import Measure
+from voicescreen.audio.tasks import TASKS
 from voicescreen.catalogue.oxford import OXFORD
-from voicescreen.catalogue.vowel import EXTRACTOR, VOWEL
+from voicescreen.measure_entry import Measure
 
-__all__ = ["EXTRACTOR", "OXFORD", "VOWEL", "Measure", "describe", "name_key"]
+__all__ = ["OXFORD", "Measure", "describe", "name_key"]
 
 _PUNCTUATION = re.compile(r"[\W_]+")
 
@@ -18,7 +18,8 @@ def name_key(name: str) -> str:
 
 _BY_KEY = {
     name_key(spelling): measure
-    for measure in (*OXFORD, *VOWEL)
+    for measures in (OXFORD, *(task.measures for task in TASKS.values()))
+    for measure in measures
     for spelling in (measure.name, *measure.spellings)
 }
 

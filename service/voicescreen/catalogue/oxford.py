@@ -6,7 +6,7 @@ and below the smallest Oxford value written as a percentage, so the two cannot b
 
 from functools import partial
 
-from voicescreen.catalogue.entry import Measure
+from voicescreen.measure_entry import Measure
 
 _measure = partial(Measure, zero_is_missing=True)
 _pitch = partial(_measure, unit="Hz", family="pitch", lowest=25, highest=2000)

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from voicescreen.audio import TASKS
 from voicescreen.results import DEFAULT_PREVALENCE, Engine, Explain, Options
 from voicescreen.terminal import SOME_REJECTED, reporting_errors
 
@@ -30,7 +31,12 @@ def serve(
         str | None, Option(metavar="NAME", help="Answers /v1/screen.", show_default="oxford")
     ] = None,
     audio_model: Annotated[
-        str | None, Option(metavar="NAME", help="Answers /v1/screen/audio.", show_default="vowel")
+        list[str] | None,
+        Option(
+            metavar="NAME",
+            help="Answers /v1/screen/audio for its own task. Repeat for each task.",
+            show_default=", ".join(TASKS),
+        ),
     ] = None,
 ) -> None:
     """Serve the web page, the API and Swagger UI."""
@@ -43,7 +49,7 @@ def serve(
             "workers": workers,
             "models": models,
             "default_model": default_model,
-            "audio_model": audio_model,
+            "audio_model": ",".join(audio_model) if audio_model else None,
         }
     )
 
@@ -53,7 +59,8 @@ def serve(
 def screen(
     files: Annotated[list[Path], Argument(help="Tables or JSON, or one speaker's audio files.")],
     model: Annotated[
-        str | None, Option(metavar="NAME_OR_DIR", show_default="oxford, or vowel for audio")
+        str | None,
+        Option(metavar="NAME_OR_DIR", show_default="oxford, or the task's for audio"),
     ] = None,
     speaker: Annotated[
         str | None, Option(metavar="COL", help="Column that says who spoke.")
@@ -74,6 +81,12 @@ def screen(
         raise typer.Exit(SOME_REJECTED)
 
 
+def _known_task(name: str | None) -> str | None:
+    if name is not None and name not in TASKS:
+        raise typer.BadParameter(f"Choose one of {', '.join(TASKS)}.")
+    return name
+
+
 @app.command()
 @reporting_errors
 def measure(
@@ -84,10 +97,19 @@ def measure(
         Path | None,
         Option("--output", "-o", help="Write .csv, .tsv, .xlsx or .parquet, not standard output."),
     ] = None,
+    task: Annotated[
+        str | None,
+        Option(
+            metavar="|".join(TASKS),
+            help="Measure only this task, and refuse files that hold another.",
+            show_default="the task that the files hold",
+            callback=_known_task,
+        ),
+    ] = None,
     jobs: Annotated[int, Option(min=-1, help="Worker processes; -1 uses every core.")] = -1,
 ) -> None:
     """Turn audio into a table of measures. Exits with 3 if some files were refused."""
     from voicescreen.cli.measure import measure_sources
 
-    if measure_sources(sources, output, jobs):
+    if measure_sources(sources, output, task, jobs):
         raise typer.Exit(SOME_REJECTED)

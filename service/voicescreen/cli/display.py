@@ -1,15 +1,17 @@
 """Results on a terminal."""
 
-from collections import Counter
+from statistics import fmean
+from typing import get_args
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from voicescreen.results import Options
+from voicescreen.results import Level, Options
 from voicescreen.scoring.answers import Answer
 from voicescreen.scoring.screener import Screener
+from voicescreen.scoring.tally import Tally
 from voicescreen.study.document import answers_of
 from voicescreen.study.run import Part
 from voicescreen.terminal import printable
@@ -17,7 +19,7 @@ from voicescreen.terminal import printable
 _MOST_ROWS = 300
 _MOST_BARS = 25
 _BAR = 12
-_COLOURS = {"refer": "dark_orange", "clear": "dodger_blue1"}
+_COLOURS = {"refer": "dark_orange", "clear": "dodger_blue1", "inconclusive": "default"}
 
 
 class TerminalSink:
@@ -25,13 +27,11 @@ class TerminalSink:
         self._screener, self._options = screener, options
         self._labels = {each.name: printable(each.label) for each in screener.inputs.used}
         self._shown: dict[str, list[Answer]] = {"recordings": [], "speakers": [], "errors": []}
-        self._counts: Counter[str] = Counter()
+        self._tallies = {level: Tally(screener.name) for level in get_args(Level)}
         self._console = Console(markup=False, emoji=False, highlight=False)
 
     def add(self, part: Part) -> None:
-        self._counts[part.level] += len(part.scores.risk)
-        self._counts[f"referred {part.level}"] += int(part.scores.refer.sum())
-        self._counts[f"rejected {part.level}"] += int((~part.usable).sum())
+        self._tallies[part.level].add_scores(self._screener, part.scores, int((~part.usable).sum()))
         self._shown["errors"] += part.errors[: _MOST_ROWS - len(self._shown["errors"])]
         shown = self._shown[part.level]
         batches = answers_of(self._screener, part, self._options)
@@ -47,13 +47,18 @@ class TerminalSink:
             self._list("speakers")
             if len(speakers) == 1:
                 self._explain(speakers[0])
+        if recordings and "measures" in recordings[0]:
+            self._measures(recordings)
         for error in errors:
             place = " ".join(filter(None, [error.get("file"), f"row {error['row']}", error["id"]]))
             self._say(f"Rejected {place}: {error['message']}", "red")
-        self._more(self._counts["rejected recordings"], "rejected rows")
-        if lost := self._counts["rejected speakers"]:
+        self._more(self._tallies["recordings"].rejected, "rejected rows")
+        if lost := self._tallies["speakers"].rejected:
             self._say(f"Speakers with no usable recording: {lost:,}.", "red")
         about = self._screener.writer.about["recordings"]
+        if not self._screener.makes_calls:
+            self._say(f"Model {about['name']}: {about['notice']}", "dim")
+            return
         self._say(
             f"Model {about['name']} refers from risk {self._screener.spec.threshold:.2f}: "
             f"sensitivity {about['sensitivity']:.2f} and specificity {about['specificity']:.2f} on "
@@ -72,12 +77,12 @@ class TerminalSink:
             )
 
     def _list(self, level: str) -> None:
-        count = self._counts[level]
+        count = sum(self._tallies[level].calls.values())
         if not count:
             return
         title = f"{count:,} {level[: None if count > 1 else -1]}"
         table = Table(box=box.SIMPLE_HEAD, pad_edge=False, title_justify="left")
-        table.title = f"{title}, {self._counts[f'referred {level}']:,} referred"
+        table.title = f"{title}, {self._tallies[level].outcome}"
         names = ["row", "id"] if level == "recordings" else ["speaker", "recordings", "rejected"]
         for name in (*names, "call", "risk (95%)", "strongest"):
             table.add_column(name, overflow="fold", no_wrap=name == "risk (95%)")
@@ -99,15 +104,28 @@ class TerminalSink:
     def _explain(self, answer: Answer) -> None:
         (low, high), population = answer["risk_interval"], answer["population"]
         self._say(answer["summary"], f"bold {_COLOURS[answer['call']]}")
-        self._say(
-            f"Risk {answer['risk']:.2f} (95%: {low:.2f} to {high:.2f}). Where "
-            f"{population['prevalence'] * 100:g}% have the disease, "
-            f"that is {population['risk']:.1%}."
-        )
+        risk = f"Risk {answer['risk']:.2f} (95%: {low:.2f} to {high:.2f})."
+        if self._screener.makes_calls:
+            risk += (
+                f" Where {population['prevalence'] * 100:g}% have the disease, "
+                f"that is {population['risk']:.1%}."
+            )
+        self._say(risk)
         if answer["shap"]:
             self._bars(answer)
         for warning in answer["warnings"]:
             self._say(warning["message"], "yellow")
+
+    def _measures(self, recordings: list[Answer]) -> None:
+        """All that was measured in the audio, whether or not the model uses it."""
+        assert self._screener.task
+        table = Table("measured", box=box.SIMPLE_HEAD, pad_edge=False)
+        table.add_column("mean" if len(recordings) > 1 else "value", justify="right")
+        table.add_column("unit")
+        for entry in self._screener.task.measures:
+            mean = fmean(answer["measures"][entry.name] for answer in recordings)
+            table.add_row(entry.label, f"{mean:.3g}", entry.unit)
+        self._console.print(table)
 
     def _bars(self, answer: Answer) -> None:
         contributions = answer["shap"]["contributions"][:_MOST_BARS]

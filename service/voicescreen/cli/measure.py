@@ -2,13 +2,15 @@
 
 import io
 import sys
+from collections import defaultdict
 from pathlib import Path
 
 import polars as pl
 
 from voicescreen import audio
 from voicescreen.audio.files import is_audio, read_audio
-from voicescreen.catalogue import EXTRACTOR, VOWEL, name_key
+from voicescreen.audio.formats import FORMAT_NAMES
+from voicescreen.catalogue import name_key
 from voicescreen.errors import InputError
 from voicescreen.files import path_text, protect_inputs
 from voicescreen.parallel import run_parallel
@@ -21,10 +23,12 @@ from voicescreen.terminal import tell
 _PATH = "path"
 _SHEETS = ["measures"]
 _SERIAL_FILES = 16  # fewer are done before worker processes would have started
-_RESERVED = {name_key(name) for name in (_PATH, EXTRACTOR_FIELD, *(m.name for m in VOWEL))}
+_MEASURES = [measure.name for task in audio.TASKS.values() for measure in task.measures]
+_RESERVED = {name_key(name) for name in (_PATH, EXTRACTOR_FIELD, *_MEASURES)}
+_APART = "A table holds one task, so nothing was written. Run this again with {}."
 
 
-def measure_sources(sources: list[Path], output: Path | None, jobs: int) -> int:
+def measure_sources(sources: list[Path], output: Path | None, task: str | None, jobs: int) -> int:
     """Write a row for each usable recording, and return how many were refused."""
     listed = [_list(source) for source in sources]
     labels = pl.concat([frame for frame, _ in listed], how="diagonal")
@@ -32,15 +36,20 @@ def measure_sources(sources: list[Path], output: Path | None, jobs: int) -> int:
     protect_inputs([*sources, *files], output_paths(output, _SHEETS) if output else [])
 
     jobs = 1 if len(files) < _SERIAL_FILES else jobs
-    outcomes = run_parallel(_measure_file, [(file,) for file in files], "Measuring", jobs)
+    outcomes = run_parallel(_measure_file, [(file, task) for file in files], "Measuring", jobs)
+    measures, names_by_task = [], defaultdict(list)
     for file, outcome in zip(files, outcomes, strict=True):
         if isinstance(outcome, str):
             tell(f"Refused {file}: {outcome}")
-    measures = [outcome for outcome in outcomes if isinstance(outcome, dict)]
+        else:
+            measures.append(outcome.measures)
+            names_by_task[outcome.task].append(path_text(file))
     if not measures:
         raise InputError("No recording could be measured, so nothing was written.")
-    table = labels.filter([isinstance(outcome, dict) for outcome in outcomes])
-    table = table.with_columns(pl.lit(EXTRACTOR).alias(EXTRACTOR_FIELD)).hstack(
+    options = " or ".join(f"--task {name}" for name in names_by_task)
+    extractor = audio.one_task(names_by_task, _APART.format(options)).extractor
+    table = labels.filter([not isinstance(outcome, str) for outcome in outcomes])
+    table = table.with_columns(pl.lit(extractor).alias(EXTRACTOR_FIELD)).hstack(
         pl.DataFrame(measures)
     )
 
@@ -55,9 +64,9 @@ def measure_sources(sources: list[Path], output: Path | None, jobs: int) -> int:
     return len(files) - len(measures)
 
 
-def _measure_file(file: Path) -> dict[str, float] | str:
+def _measure_file(file: Path, task: str | None) -> audio.Measured | str:
     try:
-        return audio.measure(read_audio(file))
+        return audio.hear(read_audio(file), task)
     except InputError as error:
         return str(error)
     except OSError as error:
@@ -94,7 +103,7 @@ def _audio_in(folder: Path) -> list[Path]:
             f"audio format: {names}"
         )
     if not files:
-        raise InputError(f"{folder} holds no WAV, FLAC, MP3, M4A, Ogg or WebM file.")
+        raise InputError(f"{folder} holds no {FORMAT_NAMES} file.")
     return files
 
 

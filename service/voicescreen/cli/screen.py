@@ -1,7 +1,7 @@
 """`voicescreen screen`: from files to the terminal, JSON or a table."""
 
 import sys
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
@@ -9,15 +9,17 @@ from typing import get_args
 
 import polars as pl
 
+from voicescreen.audio import TASKS
 from voicescreen.audio.files import is_audio, read_audio
 from voicescreen.cli.display import TerminalSink
 from voicescreen.errors import InputError
 from voicescreen.files import path_text, protect_inputs
-from voicescreen.model import Model, load
+from voicescreen.model import load
 from voicescreen.progress import tracking
 from voicescreen.results import Level, Options
+from voicescreen.scoring.screener import Screener
 from voicescreen.scoring.tally import Tally
-from voicescreen.shelf import DEFAULT_AUDIO_MODEL, DEFAULT_MODEL, shipped_folders
+from voicescreen.shelf import shipped_folders
 from voicescreen.study.audio import measure_rows
 from voicescreen.study.document import JsonSink
 from voicescreen.study.flat import FlatSink
@@ -38,14 +40,16 @@ def screen_files(
     as_json: bool,
     output: Path | None,
 ) -> Tally:
-    from_audio = _are_audio(files)
-    model = load(
-        model_name or shipped_folders()[DEFAULT_AUDIO_MODEL if from_audio else DEFAULT_MODEL]
-    )
     written = output_paths(output, _LEVELS) if output else []
     protect_inputs(files, written)
-    blocks = _audio_rows(files, model) if from_audio else _table_rows(files, model, speaker)
-    with closing(blocks), ExitStack() as stack:
+    with ExitStack() as stack:
+        blocks: Iterable[Rows]
+        if _are_audio(files):
+            model, rows = _audio_rows(files, model_name)
+            blocks = [rows]
+        else:
+            model = load(model_name)
+            blocks = stack.enter_context(closing(_table_rows(files, model, speaker)))
         sinks: list[Sink] = []
         if output:
             receivers = stack.enter_context(writing_tables(output, _LEVELS))
@@ -55,7 +59,7 @@ def screen_files(
         tally = screen_study(model, blocks, options, sinks or [TerminalSink(model, options)])
     if written:
         tell(
-            f"{tally.referred:,} referred, {tally.cleared:,} cleared, {tally.rejected:,} rejected"
+            f"{tally.outcome}, {tally.rejected:,} rejected"
             f"{' (see the error column)' if tally.rejected else ''}. "
             f"Wrote {' and '.join(map(str, written))}."
         )
@@ -67,7 +71,7 @@ def _are_audio(files: list[Path]) -> bool:
         if file.is_dir():
             raise InputError(
                 f"{file} is a folder. Name one speaker's files or, for many speakers, run "
-                "`voicescreen measure` and screen its table with --model vowel."
+                f"`voicescreen measure` and screen its table with --model {' or '.join(TASKS)}."
             )
     kinds = {is_audio(file): file for file in files}
     if len(kinds) > 1:
@@ -75,14 +79,17 @@ def _are_audio(files: list[Path]) -> bool:
     return True in kinds
 
 
-def _audio_rows(files: list[Path], model: Model) -> Generator[Rows, None, None]:
+def _audio_rows(files: list[Path], model_name: str | None) -> tuple[Screener, Rows]:
+    if model_name:
+        models = load(model_name).for_audio()
+    else:
+        models = {task: load(shipped_folders()[task]) for task in TASKS}
     with tracking(files, "Measuring", len(files)) as each:
-        rows = measure_rows(model, ((path_text(file), read_audio(file)) for file in each))
-    yield rows
+        return measure_rows(models, ((path_text(file), read_audio(file)) for file in each))
 
 
 def _table_rows(
-    files: list[Path], model: Model, speaker: str | None
+    files: list[Path], model: Screener, speaker: str | None
 ) -> Generator[Rows, None, None]:
     wanted = header_keys(model.inputs, speaker)
     for file in files:

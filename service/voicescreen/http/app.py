@@ -19,7 +19,7 @@ from voicescreen.http.models import models_router
 from voicescreen.http.pages import mount_pages
 from voicescreen.http.routes import KEY_SCHEME, RouteMounter, schema_name
 from voicescreen.http.screening import ScreeningRoutes
-from voicescreen.http.served import Served, load_served
+from voicescreen.http.served import Served, audio_screeners, load_served
 from voicescreen.http.workers import Workers
 from voicescreen.settings import Settings
 
@@ -35,7 +35,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app = FastAPI(
         title="voicescreen",
         version=version("voicescreen"),
-        description="Screens for Parkinson's disease from a held vowel, and says why. "
+        description="Screens for Parkinson's disease from the voice, and says why. "
         "A research aid, not a medical device.",
         docs_url=None,
         redoc_url=None,
@@ -87,8 +87,12 @@ def _mount_screening(
         name: ScreeningRoutes(each.screener, settings, workers, metrics)
         for name, each in served.items()
     }
-    mount.tables("/v1", "Screening", routes[settings.default_model])
-    mount.audio("/v1", "Screening", routes[settings.audio_model])
+    default = served[settings.default_model].screener
+    defaults = ScreeningRoutes(
+        default, settings, workers, metrics, audio_screeners(served, settings)
+    )
+    mount.tables("/v1", "Screening", defaults)
+    mount.audio("/v1", "Screening", defaults)
     for name, each in routes.items():
         prefix, tag = f"/v1/models/{name}", f"Model {name}"
         mount.tables(prefix, tag, each)

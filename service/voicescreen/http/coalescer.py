@@ -18,7 +18,7 @@ _Waiting = list[tuple[Recording, "asyncio.Future[bytes]"]]
 
 
 class Coalescer:
-    def __init__(self, screener: Screener, count: Callable[[str, Tally], None]) -> None:
+    def __init__(self, screener: Screener, count: Callable[[Tally], None]) -> None:
         self._screener, self._count = screener, count
         self._waiting: dict[Options, _Waiting] = {}
 
@@ -38,7 +38,7 @@ class Coalescer:
             return
         try:
             outcomes, tally = self._screener.answer_each([each for each, _ in waiting], options)
-            self._count(self._screener.name, tally)
+            self._count(tally)
             for (_, future), outcome in zip(waiting, outcomes, strict=True):
                 if isinstance(outcome, InputError):
                     future.set_exception(outcome)

@@ -4,7 +4,8 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from voicescreen.evidence import Evidence
+from voicescreen.audio.task import Prompt
+from voicescreen.evidence import Estimate, Evidence
 from voicescreen.model_file import Provenance
 from voicescreen.results import Options
 from voicescreen.scoring.inputs import MAX_ID_LENGTH, Input
@@ -30,13 +31,35 @@ class Importance(BaseModel):
     importance: float = Field(description="Mean absolute SHAP value in training, in log-odds.")
 
 
+class MeasureDescription(BaseModel):
+    name: str
+    label: str
+    meaning: str
+    unit: str
+
+
+class TaskDescription(BaseModel):
+    """What to record for an audio model, and what is measured in it."""
+
+    name: str
+    rank: int = Field(description="The lowest is the one to offer first.")
+    prompt: Prompt
+    measures: list[MeasureDescription]
+
+
 class ModelDescription(BaseModel):
     name: str
     version: str
     notice: str
     is_default: bool = Field(description="It answers /v1/screen and /v1/screen/batch.")
-    is_default_audio: bool = Field(description="It answers /v1/screen/audio.")
+    is_default_audio: bool = Field(description="It answers /v1/screen/audio for its task.")
     takes_audio: bool
+    task: TaskDescription | None
+    makes_calls: bool = Field(description="If not, every call is `inconclusive`.")
+    external_auc: Estimate = Field(
+        description="Speaker AUC at held-out sites, or else on unseen speakers. A model makes "
+        "calls only if the whole interval lies above 0.5."
+    )
     extractor: str | None
     threshold: float
     target_sensitivity: float
@@ -60,6 +83,11 @@ def describe_model(
         is_default=is_default,
         is_default_audio=is_default_audio,
         takes_audio=screener.why_not_audio is None,
+        task=TaskDescription.model_validate(screener.task, from_attributes=True)
+        if screener.task
+        else None,
+        makes_calls=screener.makes_calls,
+        external_auc=spec.evidence.external_auc,
         extractor=spec.extractor,
         threshold=spec.threshold,
         target_sensitivity=spec.target_sensitivity,

@@ -41,11 +41,12 @@ def screen_table(
 
 
 def screen_audio(
-    screener: Screener, files: list[Upload], options: BatchOptions, as_csv: bool
+    screeners: dict[str, Screener], files: list[Upload], options: BatchOptions, as_csv: bool
 ) -> Outcome:
     from voicescreen.study.audio import measure_rows
 
-    return _screen(screener, [measure_rows(screener, files)], options, as_csv)
+    screener, rows = measure_rows(screeners, files)
+    return _screen(screener, [rows], options, as_csv)
 
 
 def _screen(

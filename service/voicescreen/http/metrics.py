@@ -44,10 +44,10 @@ class Metrics:
         self._requests(route, status).inc()
         self._seconds(route).observe(seconds)
 
-    def count_screened(self, model: str, tally: Tally) -> None:
+    def count_screened(self, tally: Tally) -> None:
+        model = tally.model
         for counter, count in (
-            (self._calls(model, "refer"), tally.referred),
-            (self._calls(model, "clear"), tally.cleared),
+            *((self._calls(model, call), count) for call, count in tally.calls.items()),
             (self._rejected(model), tally.rejected),
             (self._outside(model), tally.outside_range),
         ):

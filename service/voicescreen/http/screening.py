@@ -4,7 +4,6 @@ import secrets
 
 from fastapi import Request, Response
 
-from voicescreen.errors import InputError
 from voicescreen.http import jobs
 from voicescreen.http.bodies import (
     check_declared_size,
@@ -32,8 +31,15 @@ def batch_row_limit(screener: Screener, settings: Settings) -> int:
 
 class ScreeningRoutes:
     def __init__(
-        self, screener: Screener, settings: Settings, workers: Workers, metrics: Metrics
+        self,
+        screener: Screener,
+        settings: Settings,
+        workers: Workers,
+        metrics: Metrics,
+        audio_screeners: dict[str, Screener] | None = None,
     ) -> None:
+        """`audio_screeners`, by task, answer for audio in place of `screener`."""
+        self._audio_screeners = audio_screeners
         self.screener, self._settings = screener, settings
         self._workers, self._metrics = workers, metrics
         self._coalescer = Coalescer(screener, metrics.count_screened)
@@ -74,14 +80,13 @@ class ScreeningRoutes:
         return self._respond(outcome, kind)
 
     async def audio(self, request: Request) -> Response:
-        """Measure and screen one speaker's held vowels: WAV, FLAC, MP3, M4A, Ogg or WebM."""
+        """Measure and screen one speaker's recordings, which must all hold the same task."""
         options, kind = self._begin(request)
-        if refusal := self.screener.why_not_audio:
-            raise InputError(refusal)
+        screeners = self._audio_screeners or self.screener.for_audio()
         with self._workers.place():
             files = await read_uploads(request, self._settings, self._settings.max_audio_files)
             outcome = await self._workers.run(
-                request, jobs.screen_audio, self.screener, files, options, kind == CSV
+                request, jobs.screen_audio, screeners, files, options, kind == CSV
             )
         return self._respond(outcome, kind)
 
@@ -104,5 +109,5 @@ class ScreeningRoutes:
 
     def _respond(self, outcome: jobs.Outcome, kind: str) -> Response:
         body, tally = outcome
-        self._metrics.count_screened(self.screener.name, tally)
+        self._metrics.count_screened(tally)
         return Response(body, media_type=kind)

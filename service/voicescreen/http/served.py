@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from voicescreen.audio import TASKS
 from voicescreen.errors import ModelError
 from voicescreen.model_file import read_model_file
 from voicescreen.scoring.screener import Screener
@@ -30,9 +31,29 @@ def load_served(settings: Settings) -> dict[str, Served]:
                 "Rename it with only letters, digits, '-', '_' and '.'."
             )
         served[name] = Served(Screener(name, *read_model_file(folder)), folder)
-    for name in (settings.default_model, settings.audio_model):
+    for name in (settings.default_model, *settings.audio_model, *TASKS):
         if name not in served:
             raise ModelError(f"There is no model {name!r}. Choose one of {', '.join(served)}.")
-    if refusal := served[settings.audio_model].screener.why_not_audio:
-        raise ModelError(refusal)
+    audio_screeners(served, settings)
     return served
+
+
+def audio_screeners(served: dict[str, Served], settings: Settings) -> dict[str, Screener]:
+    """The model that answers for each task: the one that was chosen, or else the task's own."""
+    chosen: dict[str, Screener] = {}
+    for name in dict.fromkeys(settings.audio_model):
+        [(task, screener)] = served[name].screener.for_audio().items()
+        if task in chosen:
+            raise ModelError(
+                f"{chosen[task].name} and {name} are both audio models for the task {task!r}. "
+                "Name one model for each task."
+            )
+        chosen[task] = screener
+    for task in TASKS.keys() - chosen.keys():
+        chosen[task] = served[task].screener
+        if chosen[task].task is not TASKS[task] or chosen[task].why_not_audio:
+            raise ModelError(
+                f"Your model {task} replaces the shipped one, but cannot screen that task's audio. "
+                f"Rename its folder, {served[task].folder}."
+            )
+    return chosen

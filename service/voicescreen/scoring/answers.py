@@ -10,7 +10,7 @@ import numpy as np
 from voicescreen.results import Level, Options
 from voicescreen.scoring.arrays import Floats, Scores
 from voicescreen.scoring.scorer import Scorer
-from voicescreen.scoring.wording import NOTICE, Summariser, clipping_warning, conditions
+from voicescreen.scoring.wording import Summariser, clipping_warning, conditions, notice_of
 
 Answer = dict[str, Any]
 
@@ -46,7 +46,7 @@ class AnswerWriter:
                 "prevalence": round(spec.evidence.prevalence, 4),
                 "sensitivity": round(performance.sensitivity.value, 4),
                 "specificity": round(performance.specificity.value, 4),
-                "notice": f"{NOTICE} {spec.caveat}" if spec.caveat else NOTICE,
+                "notice": notice_of(spec),
             }
             for level, performance in levels.items()
         }
@@ -56,14 +56,16 @@ class AnswerWriter:
     ) -> list[Answer]:
         """Complete each of `heads`, which already say whose answer they are, and return them."""
         threshold, about = self._scorer.spec.threshold, self.about[level]
-        prevalence = options.prevalence
-        ppv, npv = predictive_values(about["sensitivity"], about["specificity"], prevalence)
+        prevalence, calls = options.prevalence, self._scorer.calls
+        ppv, npv = prevalence, 1 - prevalence
+        if self._scorer.makes_calls:
+            ppv, npv = predictive_values(about["sensitivity"], about["specificity"], prevalence)
         contributions, orders = scores.contributions.tolist(), _strongest(scores.contributions)
         summary = self._summariser.summary
         absent = [None] * len(heads)
-        for answer, refer, risk, low, high, population_risk, parts, order, shap, lime in zip(
+        for answer, above, risk, low, high, population_risk, parts, order, shap, lime in zip(
             heads,
-            scores.refer.tolist(),
+            scores.reaches_threshold.tolist(),
             scores.risk.tolist(),
             scores.risk_low.tolist(),
             scores.risk_high.tolist(),
@@ -75,7 +77,7 @@ class AnswerWriter:
             strict=True,
         ):
             answer |= {
-                "call": "refer" if refer else "clear",
+                "call": calls[above],
                 "risk": risk,
                 "risk_interval": (low, high),
                 "threshold": threshold,
@@ -85,7 +87,7 @@ class AnswerWriter:
                     "ppv": ppv,
                     "npv": npv,
                 },
-                "summary": summary(refer, low < threshold <= high, parts, order),
+                "summary": summary(above, low < threshold <= high, parts, order),
                 "shap": shap,
                 "lime": lime,
                 "warnings": [],

@@ -35,7 +35,7 @@ class Scores(_Sliceable):
     risk_low: Floats
     risk_high: Floats
     population_risk: Floats
-    refer: Flags
+    reaches_threshold: Flags
     bins: Indices | None
     lime: LimeFit | None
 

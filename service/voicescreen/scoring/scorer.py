@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from voicescreen.model_file import ModelFile
-from voicescreen.results import Options
+from voicescreen.results import Call, Options
 from voicescreen.scoring.arrays import Floats, Scores, sigmoid
 from voicescreen.scoring.exact_lime import BINS, ExactLime
 from voicescreen.scoring.inputs import Inputs
@@ -19,6 +19,11 @@ class Scorer:
         self.name, self.spec, self.version = name, spec, version
         self.inputs = Inputs(spec)
         features = spec.features
+        self.makes_calls = spec.evidence.beats_chance
+        self.calls: tuple[Call, Call] = (
+            ("clear", "refer") if self.makes_calls else ("inconclusive", "inconclusive")
+        )
+        """The call below the threshold, and from it upwards."""
         self.features = [feature.name for feature in features]
         self._minimum, self._maximum, self._mean, self._slope, self._std = np.array(
             [(f.minimum, f.maximum, f.mean, f.slope, f.std) for f in features]
@@ -72,9 +77,9 @@ class Scorer:
                 lime = library_lime(self.spec, values)
         elif bins is not None:
             lime = self._exact_lime.explain(bins, risk)
-        refer = risk >= self.spec.threshold
+        reaches = risk >= self.spec.threshold
         return Scores(
-            values, clipped, contributions, risk, low, high, population_risk, refer, bins, lime
+            values, clipped, contributions, risk, low, high, population_risk, reaches, bins, lime
         )
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from voicescreen.catalogue import EXTRACTOR, VOWEL
+from voicescreen.audio.tasks import TASKS, task_of
 from voicescreen.errors import InputError
 from voicescreen.model_file import ModelFile
 from voicescreen.results import Options
@@ -21,6 +21,7 @@ class Screener(Scorer):
     def __init__(self, name: str, spec: ModelFile, version: str) -> None:
         super().__init__(name, spec, version)
         self.writer = AnswerWriter(self)
+        self.task = task_of(spec.extractor)
 
     @property
     def why_not_audio(self) -> str | None:
@@ -28,15 +29,23 @@ class Screener(Scorer):
         remedy = "Choose an audio model, or fit one on the output of `voicescreen measure`."
         if self.spec.extractor is None:
             return f"The model {self.name} was not fitted on voicescreen's audio measures. {remedy}"
-        if self.spec.extractor != EXTRACTOR:
+        if self.task is None:
+            ours = " and ".join(task.extractor for task in TASKS.values())
             return (
                 f"The model {self.name} takes measures from {self.spec.extractor}, and this "
-                f"release measures with {EXTRACTOR}. {remedy}"
+                f"release measures with {ours}. {remedy}"
             )
-        if absent := sorted({*self.features} - {measure.name for measure in VOWEL}):
+        if absent := sorted({*self.features} - {measure.name for measure in self.task.measures}):
             needs = ", ".join(absent)
             return f"The model {self.name} needs {needs}, which audio cannot give. {remedy}"
         return None
+
+    def for_audio(self) -> dict[str, "Screener"]:
+        """This model under the name of its task. Raises `InputError` if it takes no audio."""
+        if refusal := self.why_not_audio:
+            raise InputError(refusal)
+        assert self.task
+        return {self.task.name: self}
 
     def answer_each(
         self, recordings: Sequence[Recording], options: Options
@@ -47,8 +56,8 @@ class Screener(Scorer):
         if problems:
             values = np.delete(values, list(problems), axis=0)
         heads = [{"id": each[0]} for row, each in enumerate(recordings) if row not in problems]
-        scores, tally = self.score(values, options), Tally()
-        tally.add_scores(scores, self.features, rejected=len(problems))
+        scores, tally = self.score(values, options), Tally(self.name)
+        tally.add_scores(self, scores, rejected=len(problems))
         answers = iter(self.writer.write(scores, options, heads))
         outcomes = [
             InputError.of(problems[row]) if row in problems else next(answers)

@@ -3,23 +3,32 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from voicescreen.results import Call
 from voicescreen.scoring.arrays import Scores
+from voicescreen.scoring.scorer import Scorer
 
 
 @dataclass
 class Tally:
-    referred: int = 0
-    cleared: int = 0
+    model: str
+    calls: dict[Call, int] = field(default_factory=dict)
     rejected: int = 0
     outside_range: int = 0
     outside_by_feature: Counter[str] = field(default_factory=Counter)
 
-    def add_scores(self, scores: Scores, features: list[str], rejected: int) -> None:
-        referred = sum(scores.refer.tolist())
-        self.referred += referred
-        self.cleared += len(scores.refer) - referred
+    def add_scores(self, scorer: Scorer, scores: Scores, rejected: int) -> None:
+        above = sum(scores.reaches_threshold.tolist())
+        for call, count in zip(scorer.calls, (len(scores.risk) - above, above), strict=True):
+            self.calls[call] = self.calls.get(call, 0) + count
         self.rejected += rejected
         rows, places = (scores.values != scores.clipped).nonzero()
         if len(rows):
             self.outside_range += len(set(rows.tolist()))
-            self.outside_by_feature.update(features[place] for place in places.tolist())
+            self.outside_by_feature.update(scorer.features[place] for place in places.tolist())
+
+    @property
+    def outcome(self) -> str:
+        """The calls in words, as in "3 referred, 2 cleared"."""
+        words = {"refer": "referred", "clear": "cleared"}
+        counts = sorted(self.calls.items(), reverse=True)
+        return ", ".join(f"{count:,} {words.get(call, call)}" for call, count in counts)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
+from voicescreen.audio.tasks import TASKS, task_of
 from voicescreen.model_file import Feature, ModelFile
 from voicescreen.scoring.inputs import Input
 
@@ -12,10 +13,40 @@ _CALLS = {True: "Refer for follow-up", False: "Clear: no follow-up is indicated"
 _BORDERLINE = " The call is borderline: the risk's interval includes the threshold."
 
 
+def notice_of(spec: ModelFile) -> str:
+    return " ".join(filter(None, [NOTICE, why_no_call(spec), spec.caveat]))
+
+
+def why_no_call(spec: ModelFile) -> str | None:
+    """Why a model answers `inconclusive`, if it does."""
+    evidence = spec.evidence
+    if evidence.beats_chance:
+        return None
+    auc = evidence.external_auc
+    where = "At sites" if evidence.held_out_sites else "On speakers"
+    return (
+        "This model makes no call, because it has not shown that it beats chance. "
+        f"{where} that it had never heard, its AUC was {auc.value:.2f} (95% interval "
+        f"{auc.low:.2f} to {auc.high:.2f}), where a coin toss gives 0.50."
+    )
+
+
+def _instead(spec: ModelFile) -> str:
+    first, own = next(iter(TASKS.values())), task_of(spec.extractor)
+    if own and own is not first:
+        return f"Instead, ask the person to {first.advice}, and screen that."
+    return "Instead, use a model that has, or ask for a clinical assessment."
+
+
 class Summariser:
     def __init__(self, spec: ModelFile, inputs: Sequence[Input]) -> None:
-        headline = (spec.caveat or "").partition(". ")[0].rstrip(".")
-        self._ending = f" {headline}; see the model's notice." if headline else ""
+        headline, _, more = (spec.caveat or "").partition(". ")
+        pointer = "; see the model's notice." if more else "."
+        self._ending = f" {headline.rstrip('.')}{pointer}" if headline else ""
+        self._no_call = not spec.evidence.beats_chance and (
+            "Inconclusive: the risk neither refers nor clears anyone, because this model has not "
+            f"shown that it beats chance. {_instead(spec)}"
+        )
         self._reasons = {
             raises: [
                 f"{each.label} is {'higher' if (feature.coefficient > 0) == raises else 'lower'}"
@@ -28,6 +59,8 @@ class Summariser:
         self, refer: bool, borderline: bool, contributions: list[float], strongest: list[int]
     ) -> str:
         """Give the call, and the two measures that moved the risk most in its net direction."""
+        if self._no_call:
+            return self._no_call
         raised = sum(contributions) > 0
         reasons = []
         for place in strongest:

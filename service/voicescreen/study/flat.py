@@ -50,9 +50,10 @@ class FlatSink:
             explanations["lime_local_prediction"] = scores.lime.local_prediction
             explanations["lime_r2"] = scores.lime.r2
             explanations |= self._by_feature("lime", scores.lime.weights)
+        calls = pl.Series(screener.calls).gather(scores.reaches_threshold.astype(np.uint32))
         results = pl.DataFrame(
             {
-                "call": pl.Series(["clear", "refer"]).gather(scores.refer.astype(np.uint32)),
+                "call": calls,
                 **numbers,
                 "outside_training_range": self._clipped_features(part),
                 "error": no_text(count),

@@ -48,12 +48,12 @@ class Sink(Protocol):
 def screen_study(
     screener: Screener, blocks: Iterable[Rows], options: Options, sinks: Sequence[Sink]
 ) -> Tally:
-    tally = Tally()
+    tally = Tally(screener.name)
     # Reading, scoring and writing overlap: each spends its time in native code.
     with ThreadPoolExecutor(1) as reader, ThreadPoolExecutor(1) as scorer:
         for part in _ahead(_parts(screener, _ahead(blocks, reader), options), scorer):
             if part.level == "recordings":
-                tally.add_scores(part.scores, screener.features, rejected=len(part.errors))
+                tally.add_scores(screener, part.scores, rejected=len(part.errors))
             for sink in sinks:
                 sink.add(part)
     for sink in sinks:

@@ -4,7 +4,9 @@ import re
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from voicescreen.audio.tasks import task_of
 from voicescreen.results import DEFAULT_PREVALENCE
+from voicescreen.scoring.wording import why_no_call
 from voicescreen_training import procedure
 from voicescreen_training.card import plots
 from voicescreen_training.card.explanations import audit_explanations
@@ -34,6 +36,8 @@ def build_card(training: Training, name: str, notes: str | None = None) -> dict[
     text = templates.get_template("card.md.jinja").render(
         name=name,
         notes=notes,
+        no_call=why_no_call(training.spec),
+        task=task_of(training.spec.extractor),
         spec=training.spec,
         evidence=training.spec.evidence,
         cohort=training.cohort,
@@ -47,13 +51,15 @@ def build_card(training: Training, name: str, notes: str | None = None) -> dict[
         refits=REFITS,
         resamples=RESAMPLES,
     )
-    return {
+    files = {
         "card.md": text.encode(),
         "performance.png": plots.performance(training.evaluation),
-        "thousand.png": plots.thousand(thousand),
         "beeswarm.png": plots.beeswarm(training, explanations),
         "importance.png": plots.importance(explanations),
     }
+    if training.spec.evidence.beats_chance:
+        files["thousand.png"] = plots.thousand(thousand)
+    return files
 
 
 def _as_markdown_text(text: str) -> str:

@@ -25,7 +25,7 @@ export function newestOnly() {
   };
 }
 
-const routeOf = (model) => `v1/models/${encodeURIComponent(model.name)}`;
+const routeOf = (model) => (model ? `v1/models/${encodeURIComponent(model.name)}` : "v1");
 
 export const cardAddress = (model) => `${routeOf(model)}/card`;
 

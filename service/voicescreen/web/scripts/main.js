@@ -10,6 +10,7 @@ import { prevalence, showSubject } from "./result/panel.js";
 import { startTabs } from "./tabs.js";
 
 function optionFor(model) {
+  if (!model) return new Option("Chosen by what is recorded", "");
   const used = model.inputs.filter((input) => input.required);
   return new Option(`${model.name} (${counted(used.length, "measure")})`, model.name);
 }
@@ -19,27 +20,30 @@ function start(models) {
   const ways = {};
   let current;
 
-  function addWay(name, startWay, offered, isDefault) {
-    const way = { offered, model: offered.find(isDefault) };
+  const show = ({ model, subject }) => showSubject(model ?? subject.model, subject);
+
+  function addWay(name, startWay, offered, model) {
+    const way = { offered, model };
     const present = (subject) => {
       way.subject = subject;
-      if (way === current) showSubject(way.model, subject);
+      if (way === current) show(way);
     };
-    ways[name] = Object.assign(way, startWay({ present, prevalence }));
+    ways[name] = Object.assign(way, startWay({ present, prevalence, models }));
     way.use(way.model);
   }
 
-  addWay("measures", startMeasures, models, (model) => model.is_default);
-  addWay("table", startTable, models, (model) => model.is_default);
-  const audioModels = models.filter((model) => model.takes_audio);
-  addWay("voice", startVoice, audioModels, (model) => model.is_default_audio);
+  const usual = models.find((model) => model.is_default);
+  addWay("measures", startMeasures, models, usual);
+  addWay("table", startTable, models, usual);
+  // With no model, the service hears the task, and the subject says which model answered.
+  addWay("voice", startVoice, [null, ...models.filter((model) => model.takes_audio)], null);
 
   startTabs(document.querySelector("[role=tablist]"), (name) => {
     if (ways[name] === current) return;
     current?.leave?.();
     current = ways[name];
-    fill(choice, current.offered.map(optionFor)).value = current.model.name;
-    showSubject(current.model, current.subject);
+    fill(choice, current.offered.map(optionFor)).value = current.model?.name ?? "";
+    show(current);
   });
   choice.addEventListener("change", () => {
     current.model = current.offered[choice.selectedIndex];

@@ -1,11 +1,10 @@
-// Raw capture of one held vowel.
+// Raw capture of one recording.
 
 import { wavOf } from "./wav.js";
 
-export const HOLD_SECONDS = 5;
 const READY_SECONDS = 3;
 
-// Each of these treats a steady vowel as noise, or reshapes its loudness.
+// Each of these treats a steady vowel as noise, or reshapes the loudness of words and pauses.
 const PROCESSING = {
   echoCancellation: "echo cancellation",
   noiseSuppression: "noise suppression",
@@ -21,8 +20,11 @@ const ADVICE = {
 const listed = (names) =>
   new Intl.ListFormat("en-GB").format(names.map((each) => PROCESSING[each]));
 
-/** Resolves to a WAV blob. `onProgress` gets the phase, the seconds left and the peak in dB. */
-export async function recordVowel({ signal, onVerified, onProgress }) {
+/**
+ * Resolves to a WAV blob of at most `longest` seconds. `onProgress` gets the seconds so far, which
+ * are negative during the countdown, the peak in dB, and a function that ends the recording now.
+ */
+export async function recordVoice({ longest, signal, onVerified, onProgress }) {
   const stream = await openMicrophone();
   const [track] = stream.getAudioTracks();
   const context = new AudioContext();
@@ -34,7 +36,7 @@ export async function recordVowel({ signal, onVerified, onProgress }) {
     const capture = new AudioWorkletNode(context, "capture", { numberOfOutputs: 0 });
     context.createMediaStreamSource(stream).connect(capture);
     const blocks = await new Promise((resolve, reject) => {
-      const collect = collector(context.sampleRate, onProgress, resolve);
+      const collect = collector(context.sampleRate, longest, onProgress, resolve);
       capture.port.onmessage = ({ data }) => collect(data);
       signal.onabort = () => reject(signal.reason);
       track.onended = () => reject(new Error("The microphone was disconnected. Record again."));
@@ -76,16 +78,15 @@ function verifyRaw(settings) {
 }
 
 /** Time is counted in samples, so a busy page cannot shorten the recording. */
-function collector(rate, onProgress, onDone) {
+function collector(rate, longest, onProgress, onDone) {
   const kept = [];
-  let seconds = 0;
+  const stop = () => onDone(kept);
+  let seconds = -READY_SECONDS;
   return (block) => {
-    const isHolding = seconds >= READY_SECONDS;
-    const end = isHolding ? READY_SECONDS + HOLD_SECONDS : READY_SECONDS;
+    if (seconds >= 0) kept.push(block);
     const peak = block.reduce((most, sample) => Math.max(most, Math.abs(sample)), 1e-5);
-    onProgress({ isHolding, secondsLeft: Math.ceil(end - seconds), level: 20 * Math.log10(peak) });
-    if (isHolding) kept.push(block);
+    onProgress({ seconds, level: 20 * Math.log10(peak), stop });
     seconds += block.length / rate;
-    if (seconds >= READY_SECONDS + HOLD_SECONDS) onDone(kept);
+    if (seconds >= longest) stop();
   };
 }

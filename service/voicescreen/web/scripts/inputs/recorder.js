@@ -1,27 +1,36 @@
-// The record button, with its countdown and level meter.
+// The record button, with what to say, a clock and a level meter.
 
 import { byId, fill } from "../dom.js";
-import { HOLD_SECONDS, recordVowel } from "./microphone.js";
+import { recordVoice } from "./microphone.js";
 
-const INSTRUCTION = `In a quiet room, about 10 cm from the microphone, hold one steady “aaah” for ${HOLD_SECONDS} seconds.`;
+const clock = (seconds) =>
+  `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
 
-/** Calls `onRecorded` with each WAV blob. Returns a function that cancels a recording. */
+/** Calls `onRecorded` with each WAV blob. `ask` takes the prompt of the task to record. */
 export function startRecorder(onRecorded) {
   const [button, cue, countdown, meter] = ["record", "cue", "countdown", "level"].map(byId);
+  const recorder = button.closest(".recorder");
+  let prompt;
   let recording = null;
+  let press = record;
 
   function show(phase, words, count, level = meter.min) {
-    button.closest(".recorder").dataset.phase = phase;
+    recorder.dataset.phase = phase;
     // Rewriting unchanged words would make a screen reader repeat them into the microphone.
     if (cue.textContent !== words) fill(cue, words);
     countdown.textContent = count;
     meter.value = level;
   }
 
+  function offer(label, action) {
+    if (button.textContent !== label) fill(button, label);
+    press = action;
+  }
+
   function rest() {
     recording = null;
-    fill(button, "Record");
-    show("idle", INSTRUCTION, "aaah");
+    offer("Record", record);
+    show("idle", prompt.instruction, prompt.is_open_ended ? clock(0) : prompt.seconds);
   }
 
   function cancel() {
@@ -29,20 +38,26 @@ export function startRecorder(onRecorded) {
     rest();
   }
 
+  function showProgress({ seconds, level, stop }) {
+    if (seconds < 0) return show("ready", "Take a breath", Math.ceil(-seconds), level);
+    if (prompt.is_open_ended) offer("Stop", stop);
+    const count = prompt.is_open_ended ? clock(seconds) : Math.ceil(prompt.seconds - seconds);
+    show("recording", prompt.cue, count, level);
+  }
+
   async function record() {
     recording = new AbortController();
     const { signal } = recording;
-    fill(button, "Cancel");
+    offer("Cancel", cancel);
     fill(byId("microphone-error"));
     show("ready", "Waiting for the microphone…", "…");
+    recorder.scrollIntoView({ block: "nearest" });
     try {
-      const wav = await recordVowel({
+      const wav = await recordVoice({
+        longest: prompt.seconds,
         signal,
         onVerified: (words) => fill(byId("capture"), words),
-        onProgress({ isHolding, secondsLeft, level }) {
-          if (isHolding) show("hold", "Say “aaah”, and hold it", secondsLeft, level);
-          else show("ready", "Take a breath", secondsLeft, level);
-        },
+        onProgress: showProgress,
       });
       onRecorded(wav);
     } catch (error) {
@@ -52,7 +67,12 @@ export function startRecorder(onRecorded) {
     rest();
   }
 
-  button.addEventListener("click", () => (recording ? cancel() : record()));
-  rest();
-  return cancel;
+  function ask(chosen) {
+    prompt = chosen;
+    fill(byId("passage"), prompt.passage);
+    cancel();
+  }
+
+  button.addEventListener("click", () => press());
+  return { ask, cancel };
 }

@@ -43,10 +43,8 @@ export function startTable({ present, prevalence }) {
   function show(study) {
     const referred = study.recordings.filter(({ call }) => call === "refer").length;
     const screened = `${counted(study.recordings.length, "recording")} screened`;
-    fill(
-      status,
-      `${screened}, ${whole(referred)} referred; ${whole(study.rejected.length)} rejected`,
-    );
+    const calls = model.makes_calls ? `${whole(referred)} referred` : "all inconclusive";
+    fill(status, `${screened}, ${calls}; ${whole(study.rejected.length)} rejected`);
     byId("download-speakers").hidden = !study.speakers.length;
     byId("study").hidden = false;
     present({

@@ -8,13 +8,17 @@ import { onFiles } from "./drop.js";
 import { startRecorder } from "./recorder.js";
 import { subjectOf } from "./subjects.js";
 
-const EMPTY = "Record a held vowel, or drop audio files.";
+const EMPTY = "Record the voice, or drop audio files.";
 
-export function startVoice({ present, prevalence }) {
+export function startVoice({ present, prevalence, models }) {
   const [list, error, download] = ["takes", "voice-error", "download-voice"].map(byId);
   const nextRequest = newestOnly();
   const recorded = new WeakSet();
+  const defaults = models
+    .filter((each) => each.is_default_audio)
+    .sort((one, other) => one.task.rank - other.task.rank);
   let model;
+  let expected = defaults[0]; // whose task the recorder asks for
   let files = [];
   let takesMade = 0;
 
@@ -27,7 +31,7 @@ export function startVoice({ present, prevalence }) {
       list,
       files.map((file) => item(file, el("span.note", {}, "Measuring…"))),
     );
-    present({ hint: files.length ? "Measuring the voice…" : EMPTY });
+    present({ model: expected, hint: files.length ? "Measuring the voice…" : EMPTY });
     if (!files.length) return;
     try {
       const answer = await screenAudio(model, files, { explain: "shap" }, { signal });
@@ -39,15 +43,18 @@ export function startVoice({ present, prevalence }) {
   }
 
   function showStudy({ recordings, speakers: [speaker], errors }) {
+    const answering = models.find(({ name }) => name === speaker.model.name);
+    const opener = (verdict, title, takes) =>
+      openerFor(verdict, title, { model: answering, takes: takes.map((each) => each.measures) });
     const items = files.map((file, place) => {
       const isThisFile = ({ row }) => row === place + 1;
       const verdict = recordings.find(isThisFile);
-      if (verdict) return item(file, opener(verdict, file.name));
+      if (verdict) return item(file, opener(verdict, file.name, [verdict]));
       return item(file, null, errors.find(isThisFile).message);
     });
     if (recordings.length > 1) {
       const title = `${counted(recordings.length, "recording")} together`;
-      items.unshift(el("li.together", {}, opener(speaker, title)));
+      items.unshift(el("li.together", {}, opener(speaker, title, recordings)));
     }
     fill(list, items).querySelector(".opener").click();
     download.disabled = false;
@@ -61,15 +68,16 @@ export function startVoice({ present, prevalence }) {
     );
     if (!isOneEach) fill(error, message);
     present({
+      model: expected,
       hint: "The voice could not be screened. See the message beside the recordings.",
       retry: !isAboutInput && screen,
     });
   }
 
-  function opener(verdict, title) {
+  function openerFor(verdict, title, audio) {
     const onclick = () => {
       for (const each of list.querySelectorAll(".opener")) each.ariaCurrent = each === button;
-      present(subjectOf(verdict, title));
+      present({ ...subjectOf(verdict, title), ...audio });
     };
     const button = el(
       "button.opener",
@@ -109,6 +117,7 @@ export function startVoice({ present, prevalence }) {
   onFiles(byId("audio-files"), (added) => change([...files, ...added]));
   byId("new-speaker").addEventListener("click", () => {
     takesMade = 0;
+    recorder.cancel();
     change([], { refocus: true });
   });
   download.addEventListener("click", () => {
@@ -117,15 +126,34 @@ export function startVoice({ present, prevalence }) {
       (refusal) => fill(error, refusal.message),
     );
   });
-  const leave = startRecorder((wav) => {
+  const recorder = startRecorder((wav) => {
     const file = new File([wav], `take-${++takesMade}.wav`, { type: wav.type });
     recorded.add(file);
     change([...files, file]);
   });
 
+  function ask(chosen) {
+    expected = chosen;
+    recorder.ask(chosen.task.prompt);
+    for (const [place, button] of taskButtons.entries()) {
+      button.ariaPressed = defaults[place].task.name === chosen.task.name;
+    }
+  }
+
+  const taskButtons = defaults.map((each) => {
+    const onclick = () => {
+      ask(each);
+      if (!files.length) screen();
+    };
+    return el("button", { onclick }, each.task.prompt.title);
+  });
+  fill(byId("tasks"), taskButtons);
+
   function use(chosen) {
     model = chosen;
+    byId("tasks").hidden = Boolean(model); // a named model takes its own task alone
+    ask(model ?? defaults.find(({ task }) => task.name === expected.task.name));
     screen();
   }
-  return { use, leave };
+  return { use, leave: recorder.cancel };
 }

@@ -1,14 +1,16 @@
 // The result. It screens whatever subject it is given, at the prevalence that the user set.
 //
 // Where there is nothing to screen, a subject is `{hint}`, perhaps with `retry()`. Otherwise it is
-// `{title, measures}`, perhaps with a `level`, its study's `warnings`, and `review(problems)`, which
-// shows a refusal beside the fields at fault and returns a hint if it could.
+// `{title, measures}`, perhaps with a `level`, its study's `warnings`, the measures of its audio
+// `takes`, and `review(problems)`, which shows a refusal beside the fields at fault and returns a
+// hint if it could.
 
 import { newestOnly, screenMeasures } from "../api.js";
 import { byId, el, fill } from "../dom.js";
 import { score } from "../format.js";
 import { numberOrText } from "../numbers.js";
 import { showEvidence } from "./evidence.js";
+import { showMeasured } from "./measured.js";
 import { noticeOf, showCaveat } from "./notice.js";
 import { showReasons } from "./reasons.js";
 import { showThousand } from "./thousand.js";
@@ -74,8 +76,10 @@ function showResult(verdict) {
   accepted = verdict.population.prevalence;
   const inputs = new Map(model.inputs.map((input) => [input.name, input]));
   showVerdict(verdict, subject.title);
+  byId("meaning").hidden = !model.makes_calls;
   showThousand(verdict);
   showReasons(verdict, inputs);
+  showMeasured(model, subject.takes);
   const [caveat] = noticeOf(model).caveat;
   const words = `${CALLS[verdict.call]} · score ${score(verdict.risk, verdict.threshold)}`;
   fill(

@@ -4,7 +4,11 @@ import { byId, el, fill } from "../dom.js";
 import { counted, score, wholePercent } from "../format.js";
 import { noticeOf } from "./notice.js";
 
-export const CALLS = { refer: "Refer for follow-up", clear: "No follow-up indicated" };
+export const CALLS = {
+  refer: "Refer for follow-up",
+  clear: "No follow-up indicated",
+  inconclusive: "Inconclusive",
+};
 
 const WARNINGS_IN_FULL = 2;
 
@@ -23,9 +27,10 @@ export function showVerdict(verdict, title) {
   showWarnings(verdict.warnings);
 }
 
-function gauge({ risk, risk_interval: [low, high], threshold }) {
+function gauge({ call, risk, risk_interval: [low, high], threshold }) {
   const style = { "--risk": risk, "--low": low, "--high": high, "--threshold": threshold };
   const interval = `95% interval ${score(low, threshold)} to ${score(high, threshold)}`;
+  const makesCalls = call !== "inconclusive";
   return [
     el(
       "p.reading",
@@ -34,12 +39,12 @@ function gauge({ risk, risk_interval: [low, high], threshold }) {
       el("strong", { id: "risk" }, score(risk, threshold)),
       el("span.note", { id: "interval" }, interval),
     ),
-    el("div.scale", { style }, el("i.interval"), el("i.point"), el("i.threshold")),
+    el("div.scale", { style }, el("i.interval"), el("i.point"), makesCalls && el("i.threshold")),
     el(
       "p.ticks.note",
       { style },
       el("span", { "aria-hidden": "true" }, "0"),
-      el("span", { id: "threshold" }, `Refer from ${score(threshold, risk)}`),
+      makesCalls && el("span", { id: "threshold" }, `Refer from ${score(threshold, risk)}`),
       el("span", { "aria-hidden": "true" }, "1"),
     ),
   ];

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from voicescreen.audio.decode import RATE
+from voicescreen.audio.sound.decode import RATE
 
 Floats = NDArray[np.float64]
 

@@ -6,8 +6,8 @@ import numpy as np
 import parselmouth
 from numpy.typing import NDArray
 
-from voicescreen.audio.band import Floats, level_db
-from voicescreen.audio.steady import SteadyPart
+from voicescreen.audio.sound.band import Floats, level_db
+from voicescreen.audio.tasks.vowel.steady import SteadyPart
 
 _STEP_SECONDS = 0.0025
 _SPIKE_FRAMES = 4

@@ -2,13 +2,17 @@
 
 import io
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain, groupby
 
 import av
 import numpy as np
+import puremagic
 from av.container import InputContainer
 from numpy.typing import NDArray
 
+from voicescreen.audio import refusals
+from voicescreen.audio.formats import FORMATS, SIGNATURE
 from voicescreen.audio.limits import (
     MAX_BYTES,
     MAX_CHANNELS,
@@ -23,30 +27,28 @@ RATE = 16_000
 """Samples a second, in everything that `decode` returns."""
 
 _CODECS = (
-    "aac", "adpcm_ima_wav", "adpcm_ms", "alac", "amrnb", "amrwb", "flac", "gsm_ms", "libopus",
-    "mp3", "mp3float", "opus", "vorbis", "pcm_alaw", "pcm_mulaw", "pcm_u8", "pcm_s16le",
-    "pcm_s16be", "pcm_s24le", "pcm_s24be", "pcm_s32le", "pcm_f32le", "pcm_f32be", "pcm_f64le",
+    "aac", "adpcm_ima_qt", "adpcm_ima_wav", "adpcm_ms", "alac", "amrnb", "amrwb", "flac", "gsm_ms",
+    "libopus", "mp3", "mp3float", "opus", "vorbis", "pcm_alaw", "pcm_mulaw", "pcm_s8", "pcm_u8",
+    *(f"pcm_{size}{end}" for size in ("s16", "s24", "s32", "f32", "f64") for end in ("le", "be")),
 )  # fmt: skip
 
 # Playlists and concatenation scripts name other files, so their formats are absent, and no
 # protocol is allowed. The list of codecs keeps FFmpeg from decoding pictures while it probes.
 _ALLOWED = {
-    "format_whitelist": "wav,flac,mp3,mov,ogg,matroska",
+    "format_whitelist": ",".join(each.demuxer for each in FORMATS),
     "protocol_whitelist": "none",
     "codec_whitelist": ",".join(_CODECS),
 }
 
 # A file that was cut short, or that ends in a tag, has a broken packet at the edge.
 _TOLERATED_BAD_PACKETS = 2
+_SHORTEN = "Send a part of it: half a minute is enough."
 
 
 def decode(data: bytes) -> NDArray[np.float32]:
     """Decode a file's first audio stream to samples at `RATE`, shaped (channels, time)."""
     if len(data) > MAX_BYTES:
-        raise TooLargeError(
-            f"The file is larger than {MAX_BYTES // 2**20} MiB. Send only the vowel: "
-            "about 5 seconds are enough."
-        )
+        raise TooLargeError(f"The file is larger than {MAX_BYTES // 2**20} MiB. {_SHORTEN}")
     try:
         with av.open(
             io.BytesIO(data), "r", container_options=dict(_ALLOWED), metadata_errors="ignore"
@@ -56,20 +58,31 @@ def decode(data: bytes) -> NDArray[np.float32]:
         raise
     except Exception as error:
         # Damaged files surface as FFmpeg's errors and as many of Python's own.
-        raise refusal("unreadable_audio") from error
+        raise refusal(_why_unreadable(data)) from error
     if not np.isfinite(samples).all():
-        raise refusal("unreadable_audio")
+        raise refusal(refusals.UNREADABLE)
     return samples
 
 
+def _why_unreadable(data: bytes) -> refusals.Reason:
+    """FFmpeg would name another format only by opening it, which is what it must not do."""
+    if not data or SIGNATURE.match(data):
+        return refusals.UNREADABLE
+    with suppress(puremagic.PureError):
+        # A match of under four bytes is as likely to be chance.
+        matches = [each for each in puremagic.magic_string(data) if len(each.byte_match) >= 4]
+        if matches:
+            best = max(matches, key=lambda each: (each.confidence, "audio" in each.mime_type))
+            return refusals.unsupported(f"{best.name} ({best.extension})")
+    return refusals.NOT_AUDIO
+
+
 def _frames(container: InputContainer) -> Iterator[av.AudioFrame]:
-    streams = [
-        stream
-        for stream in container.streams.audio
-        if stream.codec_context is not None and stream.codec_context.name in _CODECS
-    ]
+    known = [stream for stream in container.streams.audio if stream.codec_context is not None]
+    streams = [stream for stream in known if stream.codec_context.name in _CODECS]
     if not streams:
-        raise refusal("unreadable_audio")
+        others = (refusals.unsupported(each.codec_context.codec.long_name) for each in known)
+        raise refusal(next(others, refusals.UNREADABLE))
     bad_packets = 0
     for packet in container.demux(streams[0]):
         try:
@@ -90,13 +103,10 @@ def _within_limits(frames: Iterator[av.AudioFrame]) -> Iterator[av.AudioFrame]:
                 f"{MAX_RATE_HZ:,} Hz. Record in mono at 44,100 or 48,000 Hz."
             )
         if frame.sample_rate < MIN_RATE_HZ:
-            raise refusal("low_sample_rate")
+            raise refusal(refusals.LOW_SAMPLE_RATE)
         seconds += frame.samples / frame.sample_rate
-        if round(seconds, 6) > MAX_SECONDS:
-            raise TooLargeError(
-                f"The recording is longer than {MAX_SECONDS} seconds. Send only the vowel: "
-                "about 5 seconds are enough."
-            )
+        if round(seconds) > MAX_SECONDS:  # an encoder adds a moment of its own
+            raise TooLargeError(f"The recording is over {MAX_SECONDS // 60} minutes. {_SHORTEN}")
         yield frame
 
 
@@ -110,5 +120,5 @@ def _resample(frames: Iterator[av.AudioFrame]) -> NDArray[np.float32]:
             for part in resampler.resample(frame):
                 parts.append(part.to_ndarray().reshape(part.samples, -1))
     if not parts:
-        raise refusal("too_short")
+        raise refusal(refusals.UNREADABLE)
     return np.concatenate(parts, dtype=np.float32).T

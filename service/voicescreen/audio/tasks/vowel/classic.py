@@ -4,7 +4,7 @@ import numpy as np
 import parselmouth
 from parselmouth.praat import call
 
-from voicescreen.audio.steady import SteadyPart
+from voicescreen.audio.tasks.vowel.steady import SteadyPart
 
 # The voice report's defaults: the whole time range, periods of 0.1 to 20 ms, and neighbouring
 # cycles that differ by a factor of at most 1.3 in length and 1.6 in amplitude.

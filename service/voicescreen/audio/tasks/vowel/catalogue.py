@@ -1,11 +1,8 @@
-"""This project's own measures of an audio file. docs/audio.md defines each one."""
+"""The measures of a held vowel. docs/audio.md defines each one."""
 
 from functools import partial
 
-from voicescreen.catalogue.entry import Measure
-
-EXTRACTOR = "voicescreen-vowel/1"
-"""Changes whenever a change to the analysis changes a measure's value."""
+from voicescreen.measure_entry import Measure
 
 _jitter = partial(Measure, unit="%", family="jitter", lowest=0, highest=30)
 _shimmer = partial(Measure, unit="%", family="shimmer", lowest=0, highest=100)
@@ -16,7 +13,7 @@ _loudness_change = partial(
     Measure, unit="dB above 1%", family="loudness variation", lowest=-60, highest=60
 )
 
-VOWEL: tuple[Measure, ...] = (
+MEASURES: tuple[Measure, ...] = (
     Measure("pitch_median_hz", "pitch", "Median rate at which the vocal folds vibrate.",
             "Hz", "pitch", 25, 2000),
     _jitter("jitter_local_pct", "jitter", "Change in length from one voice cycle to the next."),
@@ -45,10 +42,11 @@ VOWEL: tuple[Measure, ...] = (
                      "How much loudness shakes 3 to 8 times a second."),
 )  # fmt: skip
 
-VOWEL_CANDIDATES: tuple[str, ...] = (
+CANDIDATES: tuple[str, ...] = (
     "pitch_spread_db",
     "pitch_drift_db",
     "pitch_tremor_db",
     "pitch_flutter_db",
+    "loudness_tremor_db",
 )
-"""What the `vowel` model may use: signs of unsteady motor control that equipment barely alters."""
+"""Signs of unsteady motor control."""

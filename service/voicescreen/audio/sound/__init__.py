@@ -1,0 +1,1 @@
+"""What every task starts from: a file's samples, and its pitch, level and timbre over time."""

@@ -1,0 +1,95 @@
+"""Telling running speech from music, animals and noise, in any language."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from voicescreen.audio.sound.band import Floats
+from voicescreen.audio.sound.frames import STEP_SECONDS, Flags, Sound, frames_in, runs
+
+_VOWELS_DB = 15  # below the loud level
+_LEAST_VOWEL_SECONDS = 0.3
+
+_HIGHEST_PITCH_HZ = 400
+_LEAST_CONSONANTS_A_SECOND = 1
+_LEAST_VOWEL_CHANGE_DB = 4
+_LEAST_FALL_DB = 5.5
+_CRISP_FALL_DB = 10
+_LEAST_GLIDE_SEMITONES = 0.22
+
+
+@dataclass(frozen=True, slots=True)
+class Voice:
+    """A sound's levels, measured against its own loud parts."""
+
+    level_db: Floats
+    """0 is the level that a tenth of the voiced frames exceed."""
+    vowels: Flags
+    """Voiced and loud: not hum, a breath or someone far away."""
+
+    @classmethod
+    def of(cls, sound: Sound, frames: slice = slice(None)) -> Self | None:
+        levels, voiced = sound.speech_db[frames], sound.voiced[frames]
+        least = frames_in(_LEAST_VOWEL_SECONDS)
+        if voiced.sum() < least:
+            return None
+        # Hum counts as voiced, and can outlast the voice.
+        audible = voiced & (levels > np.sort(levels[voiced])[-least] - 25)
+        levels = levels - np.quantile(levels[audible], 0.9)
+        vowels = voiced & (levels > -_VOWELS_DB)
+        return cls(levels, vowels) if vowels.sum() >= least else None
+
+    def fall_db(self, seconds: float, quantile: float) -> float:
+        """How far the level falls within this time of a vowel, among its steeper falls."""
+        lag = frames_in(seconds)
+        falls = (self.level_db[:-lag] - self.level_db[lag:])[self.vowels[:-lag]]
+        return float(np.quantile(falls, quantile))
+
+    def dips(self, depth_db: float) -> int:
+        """How often the level dips this far between two vowels that are close together."""
+        reach = frames_in(0.2)
+        padded = np.pad(np.where(self.vowels, self.level_db, -np.inf), reach, "edge")
+        peaks = sliding_window_view(padded, reach + 1).max(axis=1)
+        return len(runs(np.minimum(peaks[:-reach], peaks[reach:]) - self.level_db > depth_db)[0])
+
+
+def speech_in(sound: Sound, frames: slice = slice(None)) -> Voice | None:
+    """The voice in these frames, if it speaks: changing vowels, cut up by consonants."""
+    voice = Voice.of(sound, frames)
+    if not voice:
+        return None
+    vowels = voice.vowels
+    near_vowels = np.convolve(vowels, np.ones(frames_in(0.4)), "same") > 0
+    vowel_change = np.sqrt(band_balance(sound.band_power[frames][vowels]).var(axis=0).sum())
+    fall = voice.fall_db(0.05, 0.9)
+    is_speech = (
+        np.median(sound.hertz[frames][vowels]) <= _HIGHEST_PITCH_HZ
+        and voice.dips(8) >= _LEAST_CONSONANTS_A_SECOND * near_vowels.sum() * STEP_SECONDS
+        and vowel_change >= _LEAST_VOWEL_CHANGE_DB
+        and fall >= _LEAST_FALL_DB
+        # Notes keep their pitch and ring on. A monotone voice still stops short, and a voice in
+        # an echoing room still glides, so neither is taken for music.
+        and (
+            fall >= _CRISP_FALL_DB
+            or _glide(sound.semitones[frames], vowels) >= _LEAST_GLIDE_SEMITONES
+        )
+    )
+    return voice if is_speech else None
+
+
+def band_balance(band_power: Floats) -> Floats:
+    """What tells one vowel from another: each band against the rest, whatever the frame's level.
+
+    The distance between two frames is the root-mean-square difference of their bands, in dB.
+    """
+    levels = 10 * np.log10(band_power[:, 1:])
+    return np.asarray((levels - levels.mean(axis=1, keepdims=True)) / np.sqrt(levels.shape[1]))
+
+
+def _glide(semitones: Floats, vowels: Flags) -> float:
+    """The median change of pitch within 50 ms, octave errors aside."""
+    lag = frames_in(0.05)
+    steps = (semitones[lag:] - semitones[:-lag])[vowels[lag:] & vowels[:-lag]]
+    return float(np.median(np.abs((steps + 6) % 12 - 6))) if len(steps) else 0.0

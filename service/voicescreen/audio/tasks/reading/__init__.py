@@ -1,0 +1,33 @@
+"""Reading a text aloud, in any language."""
+
+from voicescreen.audio.limits import MAX_SECONDS
+from voicescreen.audio.task import Prompt, Task
+from voicescreen.audio.tasks.reading.catalogue import CANDIDATES, MEASURES
+
+# Plain words, sentences of mixed length, and a question, so that there is a tune to keep or lose.
+_PASSAGE = (
+    "Every Saturday, my neighbour walks down to the harbour before the shops open. She buys bread, "
+    "a little cheese, and whatever fish the boats have brought in. Last week the wind was so "
+    "strong that her hat blew into the water. What could she do? A young sailor caught it with a "
+    "long pole, and handed it back with a bow. She thanked him, laughed all the way home, and hung "
+    "it by the stove to dry."
+)
+
+TASK = Task(
+    name="reading",
+    holds="speech",
+    advice="read a text aloud for about 30 seconds",
+    rank=1,
+    extractor="voicescreen-reading/1",
+    measures=MEASURES,
+    candidates=CANDIDATES,
+    prompt=Prompt(
+        title="Read aloud",
+        instruction="In a quiet room, about 10 cm from the microphone, read the passage in your "
+        "usual voice. Any text of like length, in your own language, will do.",
+        cue="Read now, and press Stop at the end",
+        seconds=MAX_SECONDS,
+        is_open_ended=True,
+        passage=_PASSAGE,
+    ),
+)

@@ -1,0 +1,95 @@
+"""When the reader speaks and pauses, and how fast the syllables come."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from voicescreen.audio.sound.band import Floats
+from voicescreen.audio.sound.frames import STEP_SECONDS, Flags, Indices, frames_in, joined, runs
+from voicescreen.audio.sound.speech import Voice
+
+SOUNDING_DB = 22  # below the loud level
+_SHORTEST_PAUSE_SECONDS = 0.2
+_SHORTEST_VOWEL = frames_in(0.03)
+# A sound this brief and this far from the rest is a cough or an "mm", before or after the reading.
+_STRAY, _STRAY_GAP = frames_in(0.7), frames_in(1.5)
+_SYLLABLE_DIP_DB = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Phrases:
+    """The frames at which each stretch of speech between two pauses starts, and has ended."""
+
+    starts: Indices
+    ends: Indices
+
+    @classmethod
+    def of(cls, voice: Voice) -> Self | None:
+        starts, ends = runs(voice.level_db > -SOUNDING_DB)
+        # A breath or a turned page has no vowel in it, and does not end a pause.
+        vowels = np.cumulative_sum(voice.vowels, include_initial=True)
+        spoken = vowels[ends] - vowels[starts] >= _SHORTEST_VOWEL
+        starts, ends = joined(starts[spoken], ends[spoken], frames_in(_SHORTEST_PAUSE_SECONDS))
+        firsts, lasts = joined(starts, ends, _STRAY_GAP)
+        lasting = lasts - firsts > _STRAY
+        if not lasting.any():
+            return None
+        inside = (starts >= firsts[lasting][0]) & (ends <= lasts[lasting][-1])
+        return cls(starts[inside], ends[inside])
+
+    @property
+    def span(self) -> slice:
+        return slice(self.starts[0], self.ends[-1])
+
+    @property
+    def seconds(self) -> float:
+        """From the first word to the last."""
+        return float(self.ends[-1] - self.starts[0]) * STEP_SECONDS
+
+    @property
+    def speaking_seconds(self) -> float:
+        return float((self.ends - self.starts).sum()) * STEP_SECONDS
+
+    def speaking(self, frames: int) -> Flags:
+        edges = np.column_stack([self.starts, self.ends]).ravel()
+        return np.asarray(np.searchsorted(edges, np.arange(frames), "right") % 2 == 1)
+
+
+def timing_measures(voice: Voice, phrases: Phrases, voiced: Flags) -> dict[str, float]:
+    pauses = (phrases.starts[1:] - phrases.ends[:-1]) * STEP_SECONDS
+    pause_length = float(np.median(pauses)) if len(pauses) else _SHORTEST_PAUSE_SECONDS
+    voiced = voiced & phrases.speaking(len(voiced)) & (voice.level_db > -SOUNDING_DB)
+    starts, ends = joined(*runs(voiced), _SHORTEST_VOWEL)
+    stretches = (ends - starts)[ends - starts >= _SHORTEST_VOWEL] * STEP_SECONDS
+    syllables = _syllable_levels(voice.level_db, voiced)
+    return {
+        "pause_length_log2": np.log2(pause_length),
+        "pause_length_s": pause_length,
+        "pause_share_pct": 100 * pauses.sum() / phrases.seconds,
+        "pauses_per_minute": 60 * len(pauses) / phrases.seconds,
+        "reading_rate_syl_s": len(syllables) / phrases.seconds,
+        "articulation_rate_syl_s": len(syllables) / phrases.speaking_seconds,
+        "loudness_sd_db": float(np.std(syllables)),
+        "voiced_stretches_per_s": len(stretches) / phrases.speaking_seconds,
+        "voiced_stretch_s": float(np.median(stretches)),
+    }
+
+
+def _syllable_levels(level_db: Floats, voiced: Flags) -> list[float]:
+    """A syllable is a voiced peak of level with a dip on each side (de Jong and Wempe, 2009)."""
+    window = np.hanning(frames_in(0.05) + 2)
+    levels = 10 * np.log10(np.convolve(10 ** (level_db / 10), window / window.sum(), "same"))
+    turns = np.flatnonzero(np.diff(np.diff(levels) > 0)) + 1
+    peaks = []
+    valley, peak = -np.inf, None
+    for frame, level in [*zip(turns.tolist(), levels[turns].tolist(), strict=True), (0, -np.inf)]:
+        if peak is None:
+            valley = min(valley, level)
+            peak = frame if level > valley + _SYLLABLE_DIP_DB else None
+        elif level > levels[peak]:
+            peak = frame
+        elif level < levels[peak] - _SYLLABLE_DIP_DB:
+            peaks.append(peak)
+            valley, peak = level, None
+    return [levels[frame] for frame in peaks if voiced[frame]]

@@ -1,0 +1,69 @@
+"""Speech with known pauses, pitch and pace is measured correctly."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.audio.synthetic import CONSONANT_SECONDS, SYLLABLE_SECONDS, encode, speech, vowel
+from voicescreen.audio import MAX_SECONDS, TASKS, measure
+
+RATE = 16_000
+
+
+@settings(max_examples=12)
+@given(
+    pause=st.floats(0.3, 1.6),
+    syllables=st.integers(6, 12),
+    pitch=st.floats(95, 240),
+    pitch_range=st.floats(0.8, 6),
+)
+def test_known_pauses_pitch_range_and_pace_are_recovered(pause, syllables, pitch, pitch_range):
+    phrases = 8
+    measures = measure(
+        encode(speech(syllables=syllables, pause=pause, pitch=pitch, pitch_range=pitch_range))
+    )
+    speaking = phrases * (syllables * SYLLABLE_SECONDS - CONSONANT_SECONDS)
+    seconds = speaking + (phrases - 1) * pause
+    assert measures["pause_length_s"] == pytest.approx(pause, abs=0.03)
+    assert measures["pause_share_pct"] == pytest.approx(100 * (1 - speaking / seconds), abs=1.5)
+    assert measures["pitch_range_st"] == pytest.approx(pitch_range, rel=0.1, abs=0.15)
+    assert measures["speaking_pitch_hz"] == pytest.approx(pitch, rel=0.03)
+    assert 2 ** measures["pause_length_log2"] == pytest.approx(measures["pause_length_s"])
+    assert 2 ** measures["pitch_range_log2"] == pytest.approx(measures["pitch_range_st"])
+    expected = {
+        "pauses_per_minute": 60 * (phrases - 1) / seconds,
+        "reading_rate_syl_s": phrases * syllables / seconds,
+        "articulation_rate_syl_s": phrases * syllables / speaking,
+        "voiced_stretches_per_s": phrases * syllables / speaking,
+        "voiced_stretch_s": SYLLABLE_SECONDS - CONSONANT_SECONDS,
+    }
+    assert {name: measures[name] for name in expected} == pytest.approx(expected, rel=0.1)
+
+
+def test_a_wholly_monotone_reader_who_never_pauses_is_still_measured():
+    measures = measure(encode(speech(phrases=1, syllables=55, pitch_range=0)))
+    assert list(measures) == [entry.name for entry in TASKS["reading"].measures]
+    assert measures["pitch_range_st"] < 0.3
+    assert (measures["pause_share_pct"], measures["pause_length_s"]) == (0, 0.2)
+
+
+def test_what_comes_before_and_after_the_reading_is_no_pause():
+    words, quiet = speech(), np.zeros(4 * RATE)
+    hum = 0.5 * vowel(seconds=0.3)
+    surrounded = np.concatenate([quiet, hum, quiet, words, quiet, hum])
+    assert measure(encode(surrounded)) == pytest.approx(measure(encode(words)), rel=0.03)
+
+
+def test_a_breath_does_not_end_a_pause():
+    words = speech(pause=1)
+    breathing = words.copy()
+    for phrase in range(1, 8):
+        start = round((0.25 + phrase * (7 * SYLLABLE_SECONDS - CONSONANT_SECONDS + 1) - 0.7) * RATE)
+        breathing[start : start + 5000] += np.random.default_rng(phrase).normal(0, 0.04, 5000)
+    assert measure(encode(breathing))["pause_length_s"] == pytest.approx(1, abs=0.03)
+
+
+def test_five_minutes_are_measured():
+    longest = np.resize(speech(), MAX_SECONDS * RATE)
+    assert measure(encode(longest))["pause_length_s"] == pytest.approx(0.5, abs=0.03)
