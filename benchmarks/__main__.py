@@ -24,9 +24,9 @@ from tests.servers import serving
 from tests.synthetic import cohort, oxford_like
 from voicescreen.audio import measure
 from voicescreen_training.cohort import Columns, read_cohort
-from voicescreen_training.datasets import oxford_table
-from voicescreen_training.fit import train
-from voicescreen_training.procedure import Recipe
+from voicescreen_training.cohort.datasets import oxford_table
+from voicescreen_training.fitting.procedure import Recipe
+from voicescreen_training.training import train
 
 LOOP = "loop over shap and lime"
 

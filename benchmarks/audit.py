@@ -29,10 +29,10 @@ from threadpoolctl import threadpool_limits
 from voicescreen_training.audit.columns import set_aside_give_aways
 from voicescreen_training.audit.folds import NestedFold, nested_folds, record_wise, speaker_wise
 from voicescreen_training.audit.learners import Learner, learners
-from voicescreen_training.audit.report import write_report
 from voicescreen_training.audit.run import REPEATS, audit_cohort
 from voicescreen_training.cohort import Cohort, Columns, read_cohort
-from voicescreen_training.selection import drop_collinear
+from voicescreen_training.fitting.selection import drop_collinear
+from voicescreen_training.reports.audit import write_report
 
 
 class DropCollinear(TransformerMixin, BaseEstimator):

@@ -9,8 +9,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
-from voicescreen_training.procedure import INNER_FOLDS, INNER_REPEATS, INVERSE_PENALTIES
-from voicescreen_training.splits import speaker_folds
+from voicescreen_training.fitting.penalties import INVERSE_PENALTIES
+from voicescreen_training.fitting.procedure import INNER_FOLDS, INNER_REPEATS
+from voicescreen_training.statistics.splits import speaker_folds
 
 
 def plain_nested_search(cohort, recipe):

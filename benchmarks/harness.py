@@ -14,7 +14,7 @@ import psutil
 
 from tests.servers import free_port, started
 from tests.synthetic import oxford_like
-from voicescreen_training.datasets import oxford_table
+from voicescreen_training.cohort.datasets import oxford_table
 
 _WRK_SCRIPT = """
 local requests, turn = {}, 0

@@ -16,13 +16,21 @@ from scipy.special import logit
 
 import voicescreen
 from tests.audio import real
-from tests.audio.alterations import ALTERATIONS, by_telephone, in_a_room, in_noise, overdriven
+from tests.audio.alterations import (
+    ALTERATIONS,
+    by_telephone,
+    in_a_room,
+    in_noise,
+    interrupted,
+    overdriven,
+    turning_away,
+)
 from tests.audio.synthetic import encode
 from voicescreen.audio import TASKS
-from voicescreen.parallel import run_parallel
+from voicescreen.common.parallel import run_parallel
 from voicescreen_training.cohort import Columns, read_cohort
-from voicescreen_training.fit import train
-from voicescreen_training.procedure import Recipe
+from voicescreen_training.fitting.procedure import Recipe
+from voicescreen_training.training import train
 
 DATA = Path(os.environ["VOICESCREEN_DATA"])
 VOWELS, READINGS = real.manifest(DATA / "vowels"), real.manifest(DATA / "reading")
@@ -112,15 +120,17 @@ def reading():
     threshold = logit(voicescreen.load("reading").spec.threshold)
     voices = [each for each in map(real.samples_of, READERS[:9]) if len(each) > 12 * real.RATE]
     talkers = sum(each[: 12 * real.RATE] / each.std() for each in voices)
-    noises = {"White noise": "white", "Pink noise": "pink", "Other talkers": talkers}
-    rooms = ((0.3, 10), (0.3, 0), (0.6, 10), (0.6, 5), (0.6, 0), (1.0, 10), (1.0, 0))
+    noises = {"White noise": "white", "Pink noise": "pink", "Many talkers": talkers}
+    noises["One talker"] = np.concatenate([each / each.std() for each in voices])
+    noises["Hum"] = sum(np.sin(np.arange(160) * k * np.pi / 80) / k**2 for k in range(1, 20))
+    rooms = ((0.3, 0), (0.6, 10), (0.6, 5), (1.0, 10), (1.0, 0))
     alterations = (
         ALTERATIONS
-        | {"Telephone": by_telephone}
+        | {"Telephone": by_telephone, "Turning away": turning_away, "Interrupted": interrupted}
         | {
             f"{name}, {db} dB below": in_noise(db, noise)
             for name, noise in noises.items()
-            for db in (30, 25, 20, 15, 10)
+            for db in (30, 20, 15, 10)
         }
         | {f"Echo of {seconds} s, {db} dB below": in_a_room(seconds, db) for seconds, db in rooms}
         | {f"Clipped ×{gain}, AAC": overdriven(gain) for gain in (4, 10, 30)}

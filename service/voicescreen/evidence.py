@@ -1,6 +1,8 @@
 """What a model measured on speakers that it had never heard."""
 
 import math
+from collections.abc import Sequence
+from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -12,18 +14,29 @@ class Record(BaseModel):
 
 
 class Estimate(Record):
-    """A figure with its 95% interval from resampling speakers."""
+    """A figure with its 95% interval."""
 
     value: float
     low: float
     high: float
+
+    @classmethod
+    def combined(cls, parts: Sequence[Self], sizes: Sequence[int]) -> Self:
+        """The mean of independent figures, each counted by its size (Zou and Donner, 2008)."""
+        shared = [(size / sum(sizes), part) for size, part in zip(sizes, parts, strict=True)]
+        value = sum(share * part.value for share, part in shared)
+        return cls(
+            value=value,
+            low=value - math.hypot(*(share * (part.value - part.low) for share, part in shared)),
+            high=value + math.hypot(*(share * (part.high - part.value) for share, part in shared)),
+        )
 
     def __str__(self) -> str:
         return f"{self.value:.3f} ({self.low:.2f} to {self.high:.2f})"
 
 
 class Performance(Record):
-    """Pooled over all held-out predictions, except `auc`. A figure with no cases is null."""
+    """Pooled over held-out predictions, except `auc`. A figure with no cases is null."""
 
     sensitivity: Estimate
     specificity: Estimate
@@ -33,6 +46,24 @@ class Performance(Record):
     pooled_auc: Estimate = Field(description="Pooled over the folds of each repeat.")
     brier: Estimate
     mean_risk: Estimate
+    calibration_slope: Estimate | None = Field(
+        None, description="1 is ideal; above it, risks are too timid. Null in format 1."
+    )
+    calibration_intercept: Estimate | None = Field(
+        None, description="0 is ideal; above it, risks are too low. Null in format 1."
+    )
+
+
+TestedOn = Literal["held-out sites", "unseen speakers"]
+
+
+class ExternalEvidence(Record):
+    """The figures to quote: from the test that was furthest from the training data."""
+
+    tested_on: TestedOn
+    sensitivity: Estimate
+    specificity: Estimate
+    auc: Estimate
 
 
 class Subgroup(Record):
@@ -69,6 +100,7 @@ class SiteEvidence(Record):
     patients: int
     healthy: int
     features: list[str]
+    recording: Performance | None = Field(None, description="Null in format 1.")
     speaker: Performance
     adjusted: list[Adjusted]
 
@@ -81,35 +113,33 @@ class Evidence(Record):
     recordings: int
     patients: int
     healthy: int
-    prevalence: float = Field(gt=0, lt=1, description="Share of recordings from patients.")
+    prevalence: float = Field(gt=0, lt=1, description="The share of patients in the fit.")
     recording: Performance
     speaker: Performance = Field(description="From the mean log-odds of a speaker's recordings.")
+    retake_coverage: Estimate | None = Field(
+        None, description="Share of unseen speakers' other takes within `retake_interval`."
+    )
     threshold_mean: float
     threshold_sd: float
     covariates: list[CovariateEvidence]
     held_out_sites: list[SiteEvidence]
 
-    @property
-    def external_auc(self) -> Estimate:
-        """Speaker AUC at the held-out sites taken together, or else on unseen speakers.
-
-        Each site counts by its speakers. Sites share none, so their errors are independent.
-        """
-        if not self.held_out_sites:
-            return self.speaker.auc
-        everyone = sum(site.patients + site.healthy for site in self.held_out_sites)
-        parts = [
-            ((site.patients + site.healthy) / everyone, site.speaker.auc)
-            for site in self.held_out_sites
-        ]
-        value = sum(share * auc.value for share, auc in parts)
-        return Estimate(
-            value=value,
-            low=value - math.hypot(*(share * (auc.value - auc.low) for share, auc in parts)),
-            high=value + math.hypot(*(share * (auc.high - auc.value) for share, auc in parts)),
+    def most_external(self, level: Literal["recording", "speaker"]) -> ExternalEvidence:
+        """At the held-out sites taken together, or else on unseen speakers."""
+        sites = self.held_out_sites
+        tested: Sequence[SiteEvidence | Evidence] = sites or [self]
+        results: list[Performance] = [getattr(each, level) or each.speaker for each in tested]
+        patients, healthy = [each.patients for each in tested], [each.healthy for each in tested]
+        return ExternalEvidence(
+            tested_on="held-out sites" if sites else "unseen speakers",
+            sensitivity=Estimate.combined([each.sensitivity for each in results], patients),
+            specificity=Estimate.combined([each.specificity for each in results], healthy),
+            auc=Estimate.combined(
+                [each.auc for each in results], [each.patients + each.healthy for each in tested]
+            ),
         )
 
     @property
     def beats_chance(self) -> bool:
         """A model that has not shown this makes no call."""
-        return self.external_auc.low > 0.5
+        return round(self.most_external("speaker").auc.low, 9) > 0.5

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from voicescreen.errors import InputError
 from voicescreen.model_file import read_model_file
+from voicescreen.model_folders import DEFAULT_MODEL, find_folder, name_of, shipped_folders
 from voicescreen.results import DEFAULT_PREVALENCE, Engine, Explain, Level, Options, Screening
-from voicescreen.scoring.screener import Screener
-from voicescreen.shelf import DEFAULT_MODEL, find_folder, name_of, shipped_folders
+from voicescreen.scoring.loaded_model import LoadedModel
 
 if TYPE_CHECKING:
     from sklearn.pipeline import Pipeline
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 Frame = TypeVar("Frame")
 
 
-class Model(Screener):
+class Model(LoadedModel):
     """A screening model. `features` holds the names of the measures that it uses, in order."""
 
     def screen(

@@ -13,7 +13,8 @@ from voicescreen.errors import ModelError
 from voicescreen.evidence import Evidence, Record
 
 FILE_NAME = "model.json"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Format 2 adds fields, which are null in a file of format 1."""
 
 
 class Bin(Record):
@@ -64,7 +65,7 @@ class Feature(Column):
 
 
 class Refit(Record):
-    """The model fitted again on resampled speakers, on the main model's scale."""
+    """The model fitted again on reweighted speakers, on the main model's scale."""
 
     intercept: float
     coefficients: list[float]
@@ -84,6 +85,9 @@ class ModelFile(Record):
     extractor: str | None = Field(description="What measured the audio, for an audio model.")
     intercept: float
     threshold: float = Field(gt=0, lt=1)
+    retake_spread: float | None = Field(
+        None, ge=0, description="95% of takes lie within this many log-odds of a speaker's mean."
+    )
     target_sensitivity: float
     features: list[Feature] = Field(min_length=1)
     unused: list[Column]

@@ -6,6 +6,7 @@ from typing import Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from voicescreen.errors import InputError, Problem
+from voicescreen.evidence import TestedOn
 
 Explain = Literal["all", "shap", "lime", "none"]
 Engine = Literal["exact", "library"]
@@ -107,8 +108,15 @@ class ModelSummary(BaseModel):
     name: str
     version: str
     prevalence: float = Field(description="In the training cohort, for which `risk` is calibrated.")
-    sensitivity: float = Field(description="Measured on unseen speakers.")
-    specificity: float = Field(description="Measured on unseen speakers.")
+    calibration_slope: float | None = Field(
+        description="On that cohort's unseen speakers. 1 is ideal; above it, risks are too timid."
+    )
+    calibration_intercept: float | None = Field(
+        description="Likewise. 0 is ideal; above it, risks are too low on the whole."
+    )
+    sensitivity: float
+    specificity: float
+    tested_on: TestedOn = Field(description="Where sensitivity and specificity were measured.")
     notice: str = Field(description="One standard sentence; any more give the model's limits.")
 
 
@@ -119,7 +127,14 @@ class Verdict(BaseModel):
     )
     risk: float = Field(description="Calibrated for the training cohort, not for the public.")
     risk_interval: tuple[float, float] = Field(
-        description="95%, from refits on resampled speakers."
+        description="95%, from refits on reweighted speakers."
+    )
+    retake_interval: tuple[float, float] | None = Field(
+        description="Where 95% of this person's other takes would score. Null if the training "
+        "cohort had no repeats."
+    )
+    borderline: bool = Field(
+        description="Either interval includes the threshold, so the call could well change."
     )
     threshold: float
     population: Population

@@ -7,7 +7,7 @@ from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from voicescreen.errors import InputError, Problem
-from voicescreen.shelf import DEFAULT_MODEL
+from voicescreen.model_folders import DEFAULT_MODEL
 
 PREFIX = "VOICESCREEN_"
 MIB = 2**20

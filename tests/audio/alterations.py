@@ -100,6 +100,19 @@ def overdriven(gain: float, kind: str = "m4a") -> Alteration:
     return alter
 
 
+def turning_away(data: bytes) -> bytes:
+    """The second half 12 dB softer."""
+    samples, rate = read(data)
+    samples[len(samples) // 2 :] /= 4
+    return encode(samples, rate)
+
+
+def interrupted(data: bytes) -> bytes:
+    """With ten seconds of silence in the middle."""
+    samples, rate = read(data)
+    return encode(np.insert(samples, len(samples) // 2, np.zeros(10 * rate)), rate)
+
+
 def _within_scale(samples: np.ndarray) -> np.ndarray:
     return 0.9 * samples / np.abs(samples).max()
 

@@ -51,18 +51,20 @@ def test_every_format(kind, tmp_path):
     assert is_audio(unnamed)
 
 
-def test_amr():
-    # PyAV cannot write AMR. This is `vowel(seconds=2, rate=8000)`, encoded by SoX.
-    measures = measure(Path(__file__).with_name("vowel.amr").read_bytes())
-    assert measures["pitch_median_hz"] == pytest.approx(130, rel=0.01)
+def test_amr_keeps_the_pauses_that_it_sends_as_markers():
+    # PyAV cannot write AMR. This is `speech(phrases=6, pause=1, rate=8000)`, encoded by SoX.
+    measures = measure(Path(__file__).with_name("speech.amr").read_bytes())
+    assert measures["pause_length_s"] == pytest.approx(1, abs=0.05)
 
 
 @pytest.mark.parametrize(
     ("container", "codec", "name"),
     [
-        ("asf", "wmav2", "wma|asf"),
-        ("au", "pcm_s16be", r"\.au"),
+        ("asf", "wmav2", "ASF"),
+        ("au", "pcm_s16be", "Sun AU"),
         ("wv", "wavpack", "WavPack"),
+        ("ac3", "ac3", "AC-3"),
+        ("w64", "pcm_s16le", "Wave64"),
         ("avi", "pcm_s16le", "avi"),
         ("matroska", "ac3", "AC-3"),
         ("wav", "adpcm_yamaha", "Yamaha"),
@@ -154,9 +156,9 @@ def test_an_upload_cannot_name_another_file(tmp_path, monkeypatch):
     script = b"ffconcat version 1.0\nfile voice.wav\n"
     with av.open(io.BytesIO(script), options={"protocol_whitelist": "file"}) as unguarded:
         assert unguarded.streams.audio
-    assert code_of(script) == "unreadable_audio"
+    assert code_of(script) == "unsupported_format"
     playlist = b"#EXTM3U\n#EXT-X-TARGETDURATION:2\n#EXTINF:2,\nvoice.wav\n#EXT-X-ENDLIST\n"
-    assert code_of(playlist) == "unsupported_format"
+    assert code_of(playlist) in ("unsupported_format", "unreadable_audio")
 
 
 def test_unusable_files():

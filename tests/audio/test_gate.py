@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.audio.alterations import in_a_room, in_noise, overdriven
+from tests.audio.alterations import in_noise, overdriven
 from tests.audio.real import after_talk, outcome
 from tests.audio.synthetic import encode, speech, vowel
 from voicescreen.audio import measure
@@ -81,12 +81,13 @@ def test_heavy_clipping_is_refused(rate, kind, gain):
     [
         (in_noise(15), "too_noisy"),
         (in_noise(12, "pink"), "too_noisy"),
-        (in_a_room(0.6, 3), "too_much_echo"),
+        (in_noise(10, sine(100)), "too_noisy"),
+        (in_noise(15, speech(phrases=1, syllables=50, pitch=210)), "too_noisy"),
         (overdriven(30), "clipped"),
     ],
 )
 def test_a_reading_that_cannot_be_measured_is_refused_with_advice(alter, code):
-    assert refusal_of(alter(encode(speech()))) == code
+    assert refusal_of(alter(encode(speech(pause=0.8)))) == code
 
 
 @pytest.mark.parametrize("gap", [0, 0.2, 1])
@@ -96,6 +97,13 @@ def test_the_vowel_is_found_after_the_examiners_talk(gap, phrases):
     alone, found = measure(encode(held)), measure(after_talk(talk, gap, held))
     assert found["pitch_median_hz"] == pytest.approx(130, rel=0.01)
     assert found["pitch_spread_db"] == pytest.approx(alone["pitch_spread_db"], abs=0.5)
+
+
+def test_a_brief_vowel_is_found_after_long_talk_and_the_talk_is_never_screened():
+    data = after_talk(speech(phrases=16, pitch=190), 0.5, vowel(seconds=1.6))
+    assert outcome(data) == "vowel"
+    with pytest.raises(InputError, match="a held vowel as well as speech"):
+        measure(data, "reading")
 
 
 def test_neither_a_hesitation_nor_hum_in_a_pause_makes_a_reading_a_vowel():

@@ -13,7 +13,8 @@ from voicescreen.audio.sound.band import strongest_channel
 from voicescreen.audio.sound.decode import RATE, decode
 from voicescreen.audio.sound.frames import Sound
 from voicescreen.audio.tasks.vowel.steady import find_steady_part
-from voicescreen.catalogue import OXFORD, name_key
+from voicescreen.catalogue import OXFORD
+from voicescreen.common.text import name_key
 
 
 def measured(**properties):

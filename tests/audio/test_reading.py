@@ -50,9 +50,21 @@ def test_a_wholly_monotone_reader_who_never_pauses_is_still_measured():
 
 def test_what_comes_before_and_after_the_reading_is_no_pause():
     words, quiet = speech(), np.zeros(4 * RATE)
-    hum = 0.5 * vowel(seconds=0.3)
-    surrounded = np.concatenate([quiet, hum, quiet, words, quiet, hum])
+    remark = speech(phrases=1, pitch=220)
+    surrounded = np.concatenate([quiet, 0.5 * vowel(seconds=0.3), quiet, words, quiet, remark])
     assert measure(encode(surrounded)) == pytest.approx(measure(encode(words)), rel=0.03)
+
+
+def test_an_interruption_counts_as_one_long_pause_however_long_it_lasts():
+    brief, long = (np.concatenate([speech(), np.zeros(s * RATE), speech()]) for s in (3, 30))
+    assert measure(encode(long)) == pytest.approx(measure(encode(brief)), rel=0.02)
+
+
+def test_a_reader_who_turns_away_is_not_taken_to_pause():
+    words = speech(phrases=12)
+    turned = words * np.where(np.arange(len(words)) > len(words) / 2, 0.15, 1)
+    shares = [measure(encode(each))["pause_share_pct"] for each in (words, turned)]
+    assert shares[1] == pytest.approx(shares[0], abs=2)
 
 
 def test_a_breath_does_not_end_a_pause():

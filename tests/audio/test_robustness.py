@@ -76,9 +76,12 @@ def test_a_real_examiners_talk_does_not_take_the_vowels_place(cohorts):
 
 def test_real_clipping_is_refused_after_aac(cohorts):
     recordings = files(cohorts / "vowels", 30) + files(cohorts / "reading", 60)
-    assert {real.outcome(overdriven(30)(data)) for data in recordings}.isdisjoint(
-        {"vowel", "reading"}
-    )
+    assert {real.outcome(overdriven(30)(data)) for data in recordings} == {"clipped"}
+
+
+def test_a_real_reading_in_a_hall_is_refused_for_its_echo(cohorts):
+    halls = map(in_a_room(1, 0), files(cohorts / "reading", 40))
+    assert [real.outcome(data) for data in halls] == ["too_much_echo"] * 3
 
 
 def test_real_vowels_move_far_less_than_they_differ(cohorts):

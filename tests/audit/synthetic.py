@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from typer.testing import CliRunner
 
-from voicescreen_training.cli import app
+from voicescreen_training.commands import app
 
 FEATURES = [f"m{letter}" for letter in "abcdef"]
 

@@ -5,15 +5,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from sklearn import clone
-from sklearn.metrics import roc_auc_score
 from threadpoolctl import threadpool_limits
 
 from benchmarks.audit import grid_search
 from tests.audit.synthetic import FEATURES, cohort
+from voicescreen.evidence import Estimate
 from voicescreen_training.audit.folds import nested_folds, record_wise, speaker_wise
 from voicescreen_training.audit.learners import learners
-from voicescreen_training.audit.statistics import weighted_auc
 from voicescreen_training.audit.tuning import fit_fold
+from voicescreen_training.audit.verdict import MATERIAL_AUC, leak_level
 
 TABLE = cohort(fingerprint=1, subjects=16, signal=2).sample(fraction=1, shuffle=True, seed=0)
 VALUES, LABELS = TABLE[FEATURES].to_numpy(), TABLE["label"].to_numpy()
@@ -60,8 +60,25 @@ def test_tuning_equals_grid_search(learner):
     np.testing.assert_array_equal(ours.calls, search.predict(test))
 
 
-def test_weighted_auc_equals_scikit_learns_even_with_ties():
-    scores = VALUES[:, 0].round()
-    weights = np.random.default_rng(0).exponential(size=(5, len(scores)))
-    expected = [roc_auc_score(LABELS, scores, sample_weight=row) for row in weights]
-    np.testing.assert_allclose(weighted_auc(LABELS, scores, weights), expected)
+@pytest.mark.parametrize(
+    ("value", "low", "high", "leak"),
+    [
+        (0.04, 0.01, 0.20, "unclear"),
+        (0.04, -0.01, 0.20, "unclear"),
+        (0.03, 0.01, 0.07, "unclear"),
+        (0.08, -0.01, 0.15, "unclear"),
+        (0.02, 0.01, 0.04, "none"),
+        (0.00, -0.07, 0.07, "none"),
+        (0.08, 0.01, 0.15, "found"),
+    ],
+)
+def test_no_leak_is_claimed_only_where_the_interval_supports_it(value, low, high, leak):
+    assert leak_level(Estimate(value=value, low=low, high=high), MATERIAL_AUC) == leak
+
+
+def test_held_out_rows_reach_neither_the_scaling_nor_the_choice_of_features():
+    fold = nested_folds(speaker_wise, SPEAKERS, LABELS, repeats=1, seed=0, tuned=True)[0]
+    tampered = VALUES.copy()
+    tampered[fold.test[1:]] = 1000  # which also makes every feature collinear
+    [honest], [after] = (fit_fold(v, LABELS, fold, learners(0)[1:2]) for v in (VALUES, tampered))
+    assert honest.scores[0] == pytest.approx(after.scores[0], abs=1e-12)

@@ -104,3 +104,8 @@ def test_a_table_that_cannot_be_audited_is_refused_with_the_reason(table, messag
     assert run.exit_code == 1
     assert message in run.output
     assert not (run.folder / "audit.json").exists()
+
+
+def test_time_is_refused_and_not_ignored(tmp_path):
+    run = run_quickly(cohort(fingerprint=1), tmp_path, "--time", "visit")
+    assert (run.exit_code, "--exclude" in run.output) == (1, True)

@@ -75,7 +75,8 @@ def assert_shows(page, verdict):
     """The result on the page is this answer of the API's."""
     wait_for_result(page)
     text = page.evaluate(_TEXTS).get
-    assert text("#call") == CALLS[verdict["call"]]
+    assert text("#call") == CALLS[verdict["call"]] + " (borderline)" * verdict["borderline"]
+    assert_rounds(text("#retake") or "", *verdict["retake_interval"] or ())
     assert text("#summary") == verdict["summary"]
     assert_rounds(text("#risk"), verdict["risk"])
     assert_rounds(text("#interval"), 95, *verdict["risk_interval"])

@@ -18,4 +18,4 @@ def test_schemathesis_finds_no_500_and_no_response_outside_the_schema(server, tm
         cwd=tmp_path,
     )
     assert result.returncode == 0, result.stdout
-    assert "Tested: 15" in result.stdout
+    assert "Tested: 18" in result.stdout

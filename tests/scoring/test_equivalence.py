@@ -16,7 +16,7 @@ import voicescreen
 from tests.synthetic import oxford_like
 from voicescreen.model_file import Refit
 from voicescreen.scoring.library import library_lime
-from voicescreen_training.export import describe_feature
+from voicescreen_training.fitting.export import describe_feature
 
 LIME_SAMPLES = 500_000
 
@@ -74,7 +74,8 @@ def test_served_oxford_answers_equal_the_libraries(cohorts, client, name):
     table = frame.select(model.features).to_numpy()
     logistic = LogisticRegression(C=model.spec.provenance.inverse_penalty)
     pipeline = make_pipeline(MinMaxScaler(clip=True), StandardScaler(), logistic)
-    pipeline.fit(table, frame["status"])
+    takes = frame.select(pl.len().over(pl.col("name").str.head(12)))["len"].to_numpy()
+    pipeline.fit(table, frame["status"], logisticregression__sample_weight=195 / 32 / takes)
     # Solvers stop near, not at, the optimum; from there on the comparison is exact.
     assert logistic.coef_[0] == pytest.approx(
         [f.coefficient for f in model.spec.features], abs=2e-3

@@ -11,7 +11,7 @@ from tests.servers import run
 from tests.synthetic import cohort
 from voicescreen.evidence import Estimate
 
-FORMAT_1 = Path(__file__).parent / "format-1"
+FORMAT_1 = Path(__file__).parent / "format-1" / "own"
 
 
 def test_fit_says_so_and_every_answer_keeps_its_risk_and_explanations(tmp_path):

@@ -7,10 +7,12 @@ from pathlib import Path
 import pytest
 
 import voicescreen
+from tests.nested import leaves
 from tests.servers import free_port, run
-from voicescreen.shelf import shipped_folders
+from voicescreen.model_folders import shipped_folders
 
-FORMAT_1 = Path(__file__).parent / "format-1"
+# Written, with their answers, by the first commit that had each format.
+STORED = sorted(Path(__file__).parent.glob("format-*/*/"))
 
 
 def edited(change):
@@ -26,7 +28,7 @@ DAMAGE = {
     "Cannot read": Path.unlink,
     "not JSON": lambda path: path.write_bytes(path.read_bytes()[:500]),
     "no format_version": lambda path: path.write_text("[]"),
-    "Upgrade voicescreen": edited(lambda content: content.update(format_version=2, novel=1)),
+    "Upgrade voicescreen": edited(lambda content: content.update(format_version=99, novel=1)),
     "features.0.std": edited(lambda content: content["features"][0].update(std=0)),
     "one coefficient for each": edited(lambda content: content["features"].pop()),
     "does not match its version": edited(lambda content: content.update(threshold=0.1)),
@@ -51,23 +53,29 @@ def test_an_unknown_name_lists_the_shipped_models():
 
 
 def test_a_name_that_is_both_shipped_and_a_local_folder_is_not_guessed(tmp_path, monkeypatch):
-    shutil.copytree(FORMAT_1, tmp_path / "oxford")
+    shutil.copytree(STORED[0].with_name("own"), tmp_path / "oxford")
     monkeypatch.chdir(tmp_path)
     with pytest.raises(voicescreen.ModelError, match="names both"):
         voicescreen.load("oxford")
     assert (len(voicescreen.load("./oxford").features), len(voicescreen.load().features)) == (2, 16)
 
 
-def test_a_format_1_file_opens_whole_and_gives_the_answer_it_always_gave():
-    model = voicescreen.load(FORMAT_1)
-    stored = json.loads((FORMAT_1 / "model.json").read_text())
-    assert (stored.pop("format_version"), stored.pop("version")) == (1, model.version)
+@pytest.mark.parametrize("folder", STORED, ids=lambda path: f"{path.parent.name}/{path.name}")
+def test_a_released_file_opens_whole_and_gives_the_answers_it_always_gave(folder):
+    model = voicescreen.load(folder)
+    stored = json.loads((folder / "model.json").read_text())
+    assert f"format-{stored.pop('format_version')}" == folder.parent.name
+    assert stored.pop("version") == model.version
     assert model.spec.model_dump(mode="json", exclude_unset=True) == stored
-    expected = json.loads((FORMAT_1 / "answer.json").read_text())
-    answer = model.screen(model.spec.examples["patient-like"])
-    assert (answer.risk, *answer.risk_interval, answer.lime.r2) == pytest.approx(
-        (expected["risk"], *expected["risk_interval"], expected["lime"]["r2"]), abs=1e-6
-    )
+    kept = "risk", "risk_interval", "threshold", "shap", "lime", "warnings"
+    for case in json.loads((folder / "answers.json").read_text()):
+        now, then = model.screen(case["measures"]).model_dump(mode="json"), case["answer"]
+        assert leaves({key: now[key] for key in kept}) == pytest.approx(
+            leaves({key: then[key] for key in kept}), abs=1e-6
+        )
+        assert now["population"]["risk"] == pytest.approx(then["population"]["risk"])
+        assert now["retake_interval"] == pytest.approx(then.get("retake_interval"))
+        assert now["call"] == (then["call"] if model.makes_calls else "inconclusive")
 
 
 def test_the_service_starts_and_answers_without_the_heavy_libraries():

@@ -179,7 +179,8 @@ def test_the_terminal_shows_tables_bars_and_rejections(table, example):
     single.write_text(json.dumps(example))
     result = run("voicescreen", "screen", single, "--model", "oxford-pitch")
     assert result.returncode == 0
-    assert all(text in result.stdout for text in ("Refer for follow-up", "█", "not a diagnosis"))
+    shown = " ".join(result.stdout.split())
+    assert all(text in shown for text in ("Refer for follow-up", "█", "not a diagnosis"))
     single.write_text(json.dumps(example | {"PPE": 0}))
     result = run("voicescreen", "screen", table, single)
     assert result.returncode == 3

@@ -12,10 +12,11 @@ from tests.servers import run, serving
 from tests.synthetic import cohort
 from voicescreen import InputError
 from voicescreen.http.card import render_card
-from voicescreen_training.card import build_card
 from voicescreen_training.cohort import Columns, read_cohort
-from voicescreen_training.fit import train, write_folder
-from voicescreen_training.procedure import Recipe
+from voicescreen_training.fitting.procedure import Recipe
+from voicescreen_training.reports.card import build_card
+from voicescreen_training.reports.folder import write_folder
+from voicescreen_training.training import train
 
 TABLE = cohort()
 ROW = pl.int_range(pl.len())
@@ -31,8 +32,8 @@ def read(tmp_path):
     return read
 
 
-def fit(read_in, allowed=(), **recipe):
-    return train(read_in, Recipe(repeats=1, **recipe), allowed=allowed, jobs=1)
+def fit(read_in, **recipe):
+    return train(read_in, Recipe(repeats=1, **recipe), jobs=1)
 
 
 def test_ids_counters_and_text_are_left_out_with_reasons(read):
@@ -119,6 +120,17 @@ def test_a_table_that_would_mislead_stops_the_fit(read, message):
         fit(read(frame, **roles))
 
 
+def test_a_measure_that_the_user_vouches_for_is_kept(read):
+    frame = TABLE.with_columns(updrs=pl.col("ill") * 20 + pl.col("gamma"))
+    assert "updrs" in [each.name for each in fit(read(frame, allow=["UPDRS"])).spec.features]
+
+
+def test_a_cohort_without_repeats_gives_no_retake_interval(read):
+    model = voicescreen.Model("own", fit(read(cohort(takes=1))).spec, "0")
+    assert model.screen(model.spec.examples["patient-like"]).retake_interval is None
+    assert model.screen_table(TABLE)["retake_low"].is_null().all()
+
+
 def test_the_smallest_cohort_that_is_let_in_can_be_fitted(read):
     training = fit(read(cohort(patients=12, healthy=4, takes=1, effect=0.5)))
     assert training.spec.evidence.healthy == 4
@@ -136,7 +148,7 @@ def test_holding_out_sites_exposes_a_measure_that_reflects_equipment(read):
     assert all(
         "hum" in each.features and each.speaker.auc.value < 0.4 for each in evidence.held_out_sites
     )
-    assert "weak screen" in training.spec.caveat
+    assert not evidence.beats_chance
     age = next(each for each in evidence.covariates if each.name == "age")
     assert age.auc_alone.value == 1
     assert age.adjusted.pairs < 30 * 30 / 20
@@ -187,6 +199,7 @@ def test_the_sakar_file_trains_as_it_is_and_is_served(cohorts, tmp_path):
     evidence = voicescreen.load(tmp_path / "sakar").spec.evidence
     assert evidence.speaker.auc.value >= 0.84
     assert evidence.recording.sensitivity.value >= 0.90
+    assert 0.92 <= evidence.retake_coverage.value <= 0.98
     with serving("--models", tmp_path) as server:
         route = "/v1/models/sakar/screen/batch?speaker=id&explain=none"
         study = server.client.post(route, content=table.read_bytes()).json()

@@ -7,7 +7,7 @@ import pytest
 
 from tests.servers import free_port, run
 from voicescreen import InputError
-from voicescreen_training.datasets import download
+from voicescreen_training.cohort.datasets import download
 
 CONTENT = b"name,status\n"
 CHECKSUM = hashlib.sha256(CONTENT).hexdigest()

@@ -1,4 +1,4 @@
-"""The statistics: no leakage, and a sensitivity that holds."""
+"""Fitting: no leakage, equal speakers, and a sensitivity that meets its target."""
 
 from dataclasses import replace
 
@@ -7,22 +7,20 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit
-from sklearn.metrics import roc_auc_score
+from sklearn.linear_model import LogisticRegression
 
-from tests.synthetic import cohort
+from tests.training.simulated import simulated, true_figures
 from voicescreen_training.cohort import Columns, read_cohort
-from voicescreen_training.evaluation import evaluate, sample_of
-from voicescreen_training.folds import run_fold
-from voicescreen_training.metrics import Predictions, Resampler
-from voicescreen_training.procedure import Recipe, Sample, choose_threshold, fit_procedure
-from voicescreen_training.selection import speaker_means
-from voicescreen_training.splits import speaker_folds
+from voicescreen_training.fitting.folds import run_fold
+from voicescreen_training.fitting.penalties import INVERSE_PENALTIES, log_odds_by_penalty
+from voicescreen_training.fitting.procedure import Recipe, fit_procedure, out_of_fold_log_odds
+from voicescreen_training.fitting.sample import Sample
+from voicescreen_training.fitting.threshold import choose_threshold
+from voicescreen_training.statistics.speakers import speaker_means
+from voicescreen_training.statistics.splits import speaker_folds
+from voicescreen_training.training import evaluate
 
-
-@pytest.fixture
-def made_up(tmp_path):
-    cohort().write_csv(tmp_path / "cohort.csv")
-    return read_cohort(tmp_path / "cohort.csv", Columns("who", "ill"))
+SAMPLE = Sample.of(simulated(24, 16))
 
 
 @given(st.integers(0, 2**31), st.integers(4, 30), st.integers(4, 30))
@@ -38,77 +36,90 @@ def test_no_speaker_is_on_both_sides_and_each_fold_holds_both_classes(seed, pati
         assert set(labels[held_out]) == {0, 1}
 
 
-def test_nothing_about_held_out_speakers_reaches_selection_scaling_or_threshold(made_up):
-    sample, recipe = sample_of(made_up), Recipe(keep=2)
-    train, held_out = speaker_folds(sample.speakers, sample.labels, 4, 1, 0)[0]
-    values, labels = sample.values.copy(), sample.labels.copy()
+@pytest.mark.parametrize("keep", [None, 2])
+def test_nothing_about_held_out_speakers_reaches_selection_scaling_or_threshold(keep):
+    train, held_out = speaker_folds(SAMPLE.speakers, SAMPLE.labels, 4, 1, 0)[0]
+    values, labels = SAMPLE.values.copy(), SAMPLE.labels.copy()
     labels[held_out] = 1 - labels[held_out]
-    values[held_out[1:], 2:] = 1000 * labels[held_out[1:], None]
+    # Every measure of every held-out row but the first, which is the witness.
+    values[held_out[1:]] += 1000 * labels[held_out[1:], None] * np.arange(1, 9)
     honest, tampered = (
-        run_fold(each, train, held_out, recipe, 0, 0)
-        for each in (sample, replace(sample, values=values, labels=labels))
+        run_fold(each, train, held_out, Recipe(keep=keep), 0, 0)
+        for each in (SAMPLE, replace(SAMPLE, values=values, labels=labels))
     )
-    assert honest.threshold == tampered.threshold
-    assert list(honest.columns) == list(tampered.columns) == [0, 1]
-    assert list(honest.recordings.risks) == list(tampered.recordings.risks)
+    assert list(honest.columns) == list(tampered.columns)
+    for field in ("log_odds", "thresholds", "retake_spreads"):
+        assert getattr(honest.recordings, field)[0] == getattr(tampered.recordings, field)[0]
+    assert honest.small_models[1].log_odds[0] == tampered.small_models[1].log_odds[0]
 
 
-@pytest.mark.parametrize("patients", [9, 20, 150])
-@pytest.mark.parametrize("sensitivity", [0.8, 0.9])
-def test_the_threshold_keeps_its_promise_on_new_speakers_without_giving_much_away(
-    patients, sensitivity
-):
-    random = np.random.default_rng(patients)
+@pytest.mark.parametrize("keep", [None, 2])
+def test_an_inner_fold_never_hears_the_other_takes_of_a_speaker_that_it_scores(keep):
+    witness, *other_takes = np.flatnonzero(SAMPLE.speakers == 0)
+    values = SAMPLE.values.copy()
+    values[other_takes] += 1000 * np.arange(1, 9)
+    honest, tampered = (
+        out_of_fold_log_odds(each, Recipe(keep=keep))[:, :, witness]
+        for each in (SAMPLE, replace(SAMPLE, values=values))
+    )
+    np.testing.assert_allclose(honest, tampered, rtol=0, atol=1e-12)
 
-    def risks(count):
-        return np.exp(np.repeat(random.normal(size=count), 4) + random.normal(0, 0.5, 4 * count))
 
-    speakers, unseen = np.repeat(np.arange(patients), 4), risks(20_000)
-    found = [
-        (unseen >= choose_threshold(risks(patients), speakers, sensitivity)).mean()
-        for _ in range(200)
+@pytest.mark.parametrize(("rows", "columns"), [(120, 1), (120, 8), (40, 90)])
+def test_all_penalties_at_once_equal_scikit_learn_one_by_one(rows, columns):
+    random = np.random.default_rng(columns)
+    labels, weights = 1.0 * (np.arange(rows) % 3 > 0), random.uniform(0.2, 2, rows)
+    known = random.normal(size=(rows, columns)) + random.normal(size=(rows, 1)) + labels[:, None]
+    unseen = random.normal(size=(9, columns))
+    expected = [
+        LogisticRegression(C=each, tol=1e-10, max_iter=9999)
+        .fit(known, labels, weights)
+        .decision_function(unseen)
+        for each in INVERSE_PENALTIES
     ]
-    assert sensitivity <= np.mean(found) <= sensitivity + 1 / patients + 0.03
+    found = log_odds_by_penalty(known, labels, weights, unseen)
+    np.testing.assert_allclose(found, expected, rtol=0.01, atol=0.01)
 
 
-def test_the_promise_survives_the_step_from_inner_fits_to_the_final_one():
-    def sample(frame):
-        speakers = np.arange(len(frame)) // 3
-        return Sample(
-            frame[:, 2:].to_numpy(), 1.0 * frame["ill"].to_numpy(), speakers, 0 * speakers
-        )
-
-    unseen = sample(cohort(5000, 0, effect=0.5, seed=999))
-    fits = (
-        fit_procedure(sample(cohort(100, 100, effect=0.5, seed=n)), Recipe()) for n in range(20)
-    )
-    found = [(expit(each.log_odds(unseen.values)) >= each.threshold).mean() for each in fits]
-    assert 0.905 <= np.mean(found) <= 0.94
+def test_the_penalty_follows_the_data():
+    chosen = [
+        fit_procedure(Sample.of(simulated(100, 100, strength=each)), Recipe()).pipeline[-1].C
+        for each in (0, 1.5)
+    ]
+    assert chosen[0] < 0.01 < 0.1 < chosen[1]
 
 
-def test_figures_equal_scikit_learns_and_intervals_count_speakers_not_rows():
-    random = np.random.default_rng(0)
-    speakers = np.arange(60)
-    labels, folds = 1.0 * (speakers % 2), speakers // 20
-    risks = (random.uniform(0, 0.7, 60) + 0.3 * labels).round(1)
-    once = Predictions(speakers, labels, risks, risks >= 0.5, folds, 0 * folds)
-    resampler = Resampler(labels, 0)
-    measured = resampler.performance(once)
-    by_fold = [roc_auc_score(labels[folds == fold], risks[folds == fold]) for fold in range(3)]
-    assert measured.auc.value == pytest.approx(np.mean(by_fold), abs=1e-6)
-    assert measured.pooled_auc.value == pytest.approx(roc_auc_score(labels, risks), abs=1e-6)
-    assert measured.ppv.value == pytest.approx(labels[risks >= 0.5].mean(), abs=1e-6)
-    assert measured.npv.value == pytest.approx(1 - labels[risks < 0.5].mean(), abs=1e-6)
-    assert measured.auc.low < measured.auc.value < measured.auc.high
-    assert resampler.performance(Predictions.joined([once] * 8)) == measured
+def test_a_speaker_with_many_takes_counts_as_one_in_the_fit():
+    rows = np.append(np.arange(len(SAMPLE.labels)), np.tile([0, 1, 2], 50))
+    usual, lopsided = (fit_procedure(each, Recipe()) for each in (SAMPLE, SAMPLE.take(rows)))
+    risks = expit(lopsided.log_odds(SAMPLE.values))
+    assert risks.mean() == pytest.approx(24 / 40, abs=0.01)
+    assert risks == pytest.approx(expit(usual.log_odds(SAMPLE.values)), abs=0.15)
 
 
-def test_with_labels_shuffled_between_oxford_speakers_auc_is_at_chance(cohorts):
+def test_the_hardest_patient_does_not_decide_the_threshold():
+    scores, speakers = np.random.default_rng(0).normal(size=24), np.arange(24)
+    harder = np.where(scores == scores.min(), scores.min() - 1, scores)
+    usual, after = (choose_threshold(each, speakers, 0.9) for each in (scores, harder))
+    assert after == pytest.approx(usual, abs=0.02)
+
+
+@pytest.mark.parametrize(("size", "unequal"), [((24, 8), False), ((100, 60), True)])
+def test_true_sensitivity_meets_its_target_on_average_without_giving_much_away(size, unequal):
+    unseen = simulated(3000, 100, seed=999)
+    cohorts = (simulated(*size, unequal=unequal, seed=n) for n in range(60))
+    fits = (fit_procedure(Sample.of(each), Recipe()) for each in cohorts)
+    found = [true_figures(each, unseen)["recording", "sensitivity"] for each in fits]
+    assert 0.9 <= np.mean(found) <= 0.935
+
+
+def test_with_labels_shuffled_between_oxford_speakers_the_model_makes_no_call(cohorts):
     oxford = read_cohort(cohorts / "oxford/parkinsons.data", Columns("name", "status"))
     labels, random = speaker_means(oxford.target, oxford.speakers), np.random.default_rng(0)
     shuffled = [
-        replace(oxford, target=random.permutation(labels)[oxford.speakers]) for _ in range(12)
+        replace(oxford, target=random.permutation(labels)[oxford.speakers]) for _ in range(20)
     ]
-    aucs = [evaluate(each, Recipe(repeats=1), 1).evidence.speaker.auc.value for each in shuffled]
+    found = [evaluate(each, Recipe(repeats=1), 1)[1] for each in shuffled]
     # With 8 healthy speakers one shuffle's AUC has an sd of 0.17; this is three standard errors.
-    assert np.mean(aucs) == pytest.approx(0.5, abs=0.15)
+    assert np.mean([each.speaker.auc.value for each in found]) == pytest.approx(0.5, abs=0.12)
+    assert sum(each.beats_chance for each in found) <= 1

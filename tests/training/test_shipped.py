@@ -8,15 +8,9 @@ from pathlib import Path
 import pytest
 
 import voicescreen
+from tests.nested import leaves
 
 MODELS = Path(__file__).parents[2] / "models"
-
-
-def leaves(part, path=""):
-    if not isinstance(part, dict | list):
-        return {path: part}
-    items = part.items() if isinstance(part, dict) else enumerate(part)
-    return {k: v for key, item in items for k, v in leaves(item, f"{path}/{key}").items()}
 
 
 def content(folder):
@@ -37,14 +31,19 @@ def test_a_shipped_model_matches_a_refit(cohorts, tmp_path, name):
     assert cards[0].partition("## Provenance")[0] == cards[1].partition("## Provenance")[0]
 
 
-def test_oxford_keeps_its_promise_and_is_calibrated(model):
+def test_oxford_meets_its_target_and_is_calibrated(model):
     evidence = model.spec.evidence
     assert (len(model.features), evidence.folds * evidence.repeats) == (16, 40)
     assert evidence.recording.sensitivity.value >= 0.90
+    assert evidence.recording.specificity.value >= 0.47
+    assert 0.7 <= evidence.recording.calibration_slope.value <= 1.45
+    assert 0.92 <= evidence.retake_coverage.value <= 0.98
     assert evidence.recording.brier.value <= 0.15
     assert evidence.recording.mean_risk.value == pytest.approx(evidence.prevalence, abs=0.02)
     assert evidence.speaker.auc.value >= 0.82
-    assert voicescreen.load("oxford-pitch").features == ["spread1", "PPE"]
+    pitch = voicescreen.load("oxford-pitch")
+    assert pitch.features == ["spread1", "PPE"]
+    assert pitch.spec.evidence.recording.specificity.value >= 0.5
 
 
 def test_reading_has_earned_its_calls():

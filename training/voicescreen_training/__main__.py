@@ -1,4 +1,4 @@
-from voicescreen_training.cli import app
+from voicescreen_training.commands import app
 
 if __name__ == "__main__":
     app(prog_name="voicescreen-train")

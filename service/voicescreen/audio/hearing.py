@@ -8,6 +8,7 @@ import parselmouth
 from voicescreen.audio import refusals, tasks
 from voicescreen.audio.refusals import refusal
 from voicescreen.audio.sound.band import strongest_channel
+from voicescreen.audio.sound.clipping import is_clipped
 from voicescreen.audio.sound.decode import RATE, decode
 from voicescreen.audio.sound.frames import Sound, frames_in
 from voicescreen.audio.task import Heard, Task
@@ -23,10 +24,12 @@ def analyse(data: bytes, wanted: Task | None) -> tuple[str, dict[str, float]]:
     """What is heard never depends on what is wanted, so talk is not measured as a stand-in."""
     expected = [wanted] if wanted else list(tasks.TASKS.values())
     try:
-        task, heard = _hear(_sound_in(data, expected), expected)
-        if task not in expected:
-            raise refusal(refusals.wrong_task(task, *expected), *expected)
-        measures = heard.measure()
+        heard = _hear(_sound_in(data, expected), expected)
+        task = tasks.TASKS[max(heard, key=lambda name: heard[name].weight)]
+        if wanted and task is not wanted:
+            why = refusals.two_tasks if wanted.name in heard else refusals.wrong_task
+            raise refusal(why(task, wanted), wanted)
+        measures = heard[task.name].measure()
     except parselmouth.PraatError as error:
         raise refusal(refusals.NO_VOICE, *expected) from error
     # NaN, which is Praat's answer when it finds too few cycles, fails this comparison too.
@@ -48,13 +51,11 @@ def _sound_in(data: bytes, expected: list[Task]) -> Sound:
     return sound
 
 
-def _hear(sound: Sound, expected: list[Task]) -> tuple[Task, Heard]:
-    found: list[tuple[Task, Heard]] = [
-        (tasks.TASKS[name], heard)
-        for name, analysis in _ANALYSES.items()
-        if (heard := analysis.hear(sound))
-    ]
-    if not found:
-        is_brief = sound.voiced.sum() < frames_in(_SHORTEST_SECONDS)
-        raise refusal(refusals.TOO_LITTLE_VOICING if is_brief else refusals.NO_TASK, *expected)
-    return max(found, key=lambda each: each[1].weight)
+def _hear(sound: Sound, expected: list[Task]) -> dict[str, Heard]:
+    found = {name: heard for name, each in _ANALYSES.items() if (heard := each.hear(sound))}
+    if found:
+        return found
+    if is_clipped(sound.loudest_voice()):  # which can disguise any task
+        raise refusal(refusals.CLIPPED)
+    is_brief = sound.voiced.sum() < frames_in(_SHORTEST_SECONDS)
+    raise refusal(refusals.TOO_LITTLE_VOICING if is_brief else refusals.NO_TASK, *expected)

@@ -66,6 +66,14 @@ def wrong_task(heard: Task, wanted: Task) -> Reason:
     )
 
 
+def two_tasks(heard: Task, wanted: Task) -> Reason:
+    return Reason(
+        "mixed_tasks",
+        f"The recording holds {heard.holds} as well as {wanted.holds}, which may be an examiner's.",
+        "Cut it so that it holds one task, or record again",
+    )
+
+
 def refusal(reason: Reason, *tasks: Task) -> InputError:
     """The error to raise, with how to perform each of `tasks`."""
     how = ": " + ", or ".join(task.advice for task in tasks) if tasks else ""

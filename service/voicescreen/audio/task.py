@@ -34,7 +34,7 @@ class Task:
     rank: int
     """The lowest is offered first."""
     extractor: str
-    """Changes whenever the same sound would get another value for a measure."""
+    """Changes whenever a measure is computed in another way."""
     measures: tuple[Measure, ...]
     candidates: tuple[str, ...]
     """What the shipped model may use. They are fixed before any fit."""

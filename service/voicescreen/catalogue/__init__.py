@@ -1,20 +1,11 @@
-"""The one catalogue of known measures, and the rule by which names match."""
-
-import re
+"""The one catalogue of known measures."""
 
 from voicescreen.audio.tasks import TASKS
 from voicescreen.catalogue.oxford import OXFORD
+from voicescreen.common.text import name_key
 from voicescreen.measure_entry import Measure
 
-__all__ = ["OXFORD", "Measure", "describe", "name_key"]
-
-_PUNCTUATION = re.compile(r"[\W_]+")
-
-
-def name_key(name: str) -> str:
-    """Reduce a column name to what must match: its letters and digits, in lower case."""
-    return _PUNCTUATION.sub("", name).casefold()
-
+__all__ = ["OXFORD", "Measure", "describe"]
 
 _BY_KEY = {
     name_key(spelling): measure

@@ -7,8 +7,8 @@ import typer
 from typer import Argument, Option
 
 from voicescreen.audio import TASKS
+from voicescreen.common.terminal import SOME_REJECTED, reporting_errors
 from voicescreen.results import DEFAULT_PREVALENCE, Engine, Explain, Options
-from voicescreen.terminal import SOME_REJECTED, reporting_errors
 
 app = typer.Typer(
     help="Explained screening for Parkinson's disease. A research aid, not a medical device.",

@@ -8,13 +8,13 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from voicescreen.common.terminal import printable
 from voicescreen.results import Level, Options
 from voicescreen.scoring.answers import Answer
-from voicescreen.scoring.screener import Screener
+from voicescreen.scoring.loaded_model import LoadedModel
 from voicescreen.scoring.tally import Tally
 from voicescreen.study.document import answers_of
-from voicescreen.study.run import Part
-from voicescreen.terminal import printable
+from voicescreen.study.run import ResultBlock
 
 _MOST_ROWS = 300
 _MOST_BARS = 25
@@ -22,24 +22,35 @@ _BAR = 12
 _COLOURS = {"refer": "dark_orange", "clear": "dodger_blue1", "inconclusive": "default"}
 
 
+def _span(interval: tuple[float, float], between: str = "–") -> str:
+    return between.join(f"{end:.2f}" for end in interval)
+
+
+def _whose(answer: Answer) -> tuple[str, str]:
+    if "row" in answer:
+        return str(answer["row"]), answer["id"] or ""
+    rejected = f", {answer['rejected']} rejected" * bool(answer["rejected"])
+    return answer["speaker"], f"{answer['recordings']}{rejected}"
+
+
 class TerminalSink:
-    def __init__(self, screener: Screener, options: Options) -> None:
-        self._screener, self._options = screener, options
-        self._labels = {each.name: printable(each.label) for each in screener.inputs.used}
-        self._shown: dict[str, list[Answer]] = {"recordings": [], "speakers": [], "errors": []}
-        self._tallies = {level: Tally(screener.name) for level in get_args(Level)}
+    def __init__(self, model: LoadedModel, options: Options) -> None:
+        self._model, self._options = model, options
+        self._labels = {each.name: printable(each.label) for each in model.inputs.used}
+        self._listed: dict[str, list[Answer]] = {"recordings": [], "speakers": [], "errors": []}
+        self._tallies = {level: Tally(model.name) for level in get_args(Level)}
         self._console = Console(markup=False, emoji=False, highlight=False)
 
-    def add(self, part: Part) -> None:
-        self._tallies[part.level].add_scores(self._screener, part.scores, int((~part.usable).sum()))
-        self._shown["errors"] += part.errors[: _MOST_ROWS - len(self._shown["errors"])]
-        shown = self._shown[part.level]
-        batches = answers_of(self._screener, part, self._options)
-        while len(shown) < _MOST_ROWS and (answers := next(batches, None)):
-            shown += answers[: _MOST_ROWS - len(shown)]
+    def add(self, block: ResultBlock) -> None:
+        self._tallies[block.level].add_scores(self._model, block.scores, int((~block.usable).sum()))
+        self._listed["errors"] += block.errors[: _MOST_ROWS - len(self._listed["errors"])]
+        listed = self._listed[block.level]
+        batches = answers_of(self._model, block, self._options)
+        while len(listed) < _MOST_ROWS and (answers := next(batches, None)):
+            listed += answers[: _MOST_ROWS - len(listed)]
 
     def finish(self) -> None:
-        recordings, speakers, errors = self._shown.values()
+        recordings, speakers, errors = self._listed.values()
         if len(recordings) == 1:
             self._explain(recordings[0])
         else:
@@ -55,15 +66,21 @@ class TerminalSink:
         self._more(self._tallies["recordings"].rejected, "rejected rows")
         if lost := self._tallies["speakers"].rejected:
             self._say(f"Speakers with no usable recording: {lost:,}.", "red")
-        about = self._screener.writer.about["recordings"]
-        if not self._screener.makes_calls:
+        about = self._model.writer.about["recordings"]
+        if not self._model.makes_calls:
             self._say(f"Model {about['name']}: {about['notice']}", "dim")
             return
+        calibration = ""
+        if about["calibration_slope"] is not None:
+            calibration = (
+                f" (calibration slope {about['calibration_slope']:.2f}, "
+                f"intercept {about['calibration_intercept']:z.2f})"
+            )
         self._say(
-            f"Model {about['name']} refers from risk {self._screener.spec.threshold:.2f}: "
+            f"Model {about['name']} refers from risk {self._model.spec.threshold:.2f}: "
             f"sensitivity {about['sensitivity']:.2f} and specificity {about['specificity']:.2f} on "
-            f"unseen speakers. Risks hold for its training cohort, where {about['prevalence']:.0%} "
-            f"had the disease. {about['notice']}",
+            f"{about['tested_on']}. Risks are scaled to its training cohort, where "
+            f"{about['prevalence']:.0%} had the disease{calibration}. {about['notice']}",
             "dim",
         )
 
@@ -81,34 +98,45 @@ class TerminalSink:
         if not count:
             return
         title = f"{count:,} {level[: None if count > 1 else -1]}"
-        table = Table(box=box.SIMPLE_HEAD, pad_edge=False, title_justify="left")
+        table = Table(box=box.SIMPLE_HEAD, padding=0, title_justify="left")
         table.title = f"{title}, {self._tallies[level].outcome}"
-        names = ["row", "id"] if level == "recordings" else ["speaker", "recordings", "rejected"]
-        for name in (*names, "call", "risk (95%)", "strongest"):
-            table.add_column(name, overflow="fold", no_wrap=name == "risk (95%)")
-        for answer in self._shown[level]:
-            low, high = answer["risk_interval"]
+        names = ["row", "id"] if level == "recordings" else ["speaker", "takes"]
+        has_retakes = self._model.spec.retake_spread is not None
+        for name in (*names, "call", "risk (95%)", *["retake"] * has_retakes, "strongest"):
+            table.add_column(name, overflow="fold", no_wrap=name in ("risk (95%)", "retake"))
+        for answer in self._listed[level]:
+            marks = "?" * answer["borderline"] + "*" * bool(answer["warnings"])
             table.add_row(
-                *("" if answer[name] is None else printable(str(answer[name])) for name in names),
-                Text(answer["call"] + "*" * bool(answer["warnings"]), _COLOURS[answer["call"]]),
-                f"{answer['risk']:.2f} ({low:.2f}–{high:.2f})",
-                self._labels[answer["shap"]["contributions"][0]["feature"]]
-                if answer["shap"]
-                else "",
+                *map(printable, _whose(answer)),
+                Text(answer["call"] + marks, _COLOURS[answer["call"]]),
+                f"{answer['risk']:.2f} ({_span(answer['risk_interval'])})",
+                *([_span(answer["retake_interval"])] if has_retakes else []),
+                self._strongest(answer),
             )
         self._console.print(table)
-        if any(answer["warnings"] for answer in self._shown[level]):
+        if any(answer["borderline"] for answer in self._listed[level]):
+            self._say("? Borderline: the call could well change. Record again.", "dim")
+        if any(answer["warnings"] for answer in self._listed[level]):
             self._say("* A measure lay outside the training range, and was clipped.", "dim")
         self._more(count, level)
+
+    def _strongest(self, answer: Answer) -> str:
+        if not answer["shap"]:
+            return ""
+        first = answer["shap"]["contributions"][0]
+        direction = "raises" if first["contribution"] > 0 else "lowers"
+        return f"{direction}: {self._labels[first['feature']]}"
 
     def _explain(self, answer: Answer) -> None:
         (low, high), population = answer["risk_interval"], answer["population"]
         self._say(answer["summary"], f"bold {_COLOURS[answer['call']]}")
         risk = f"Risk {answer['risk']:.2f} (95%: {low:.2f} to {high:.2f})."
-        if self._screener.makes_calls:
+        if answer["retake_interval"]:
+            risk += f" Another take would score {_span(answer['retake_interval'], ' to ')}."
+        if self._model.makes_calls:
             risk += (
                 f" Where {population['prevalence'] * 100:g}% have the disease, "
-                f"that is {population['risk']:.1%}."
+                f"this risk is {population['risk']:.1%}."
             )
         self._say(risk)
         if answer["shap"]:
@@ -118,11 +146,11 @@ class TerminalSink:
 
     def _measures(self, recordings: list[Answer]) -> None:
         """All that was measured in the audio, whether or not the model uses it."""
-        assert self._screener.task
+        assert self._model.task
         table = Table("measured", box=box.SIMPLE_HEAD, pad_edge=False)
         table.add_column("mean" if len(recordings) > 1 else "value", justify="right")
         table.add_column("unit")
-        for entry in self._screener.task.measures:
+        for entry in self._model.task.measures:
             mean = fmean(answer["measures"][entry.name] for answer in recordings)
             table.add_row(entry.label, f"{mean:.3g}", entry.unit)
         self._console.print(table)

@@ -10,15 +10,15 @@ import polars as pl
 from voicescreen import audio
 from voicescreen.audio.files import is_audio, read_audio
 from voicescreen.audio.formats import FORMAT_NAMES
-from voicescreen.catalogue import name_key
+from voicescreen.common.files import path_text, protect_inputs
+from voicescreen.common.parallel import run_parallel
+from voicescreen.common.terminal import tell
+from voicescreen.common.text import name_key
 from voicescreen.errors import InputError
-from voicescreen.files import path_text, protect_inputs
-from voicescreen.parallel import run_parallel
 from voicescreen.scoring.inputs import EXTRACTOR_FIELD
 from voicescreen.tables import OVERFLOW, ROW, read_table
 from voicescreen.tables.cells import as_text
 from voicescreen.tables.writer import csv_writer, output_paths, writing_tables
-from voicescreen.terminal import tell
 
 _PATH = "path"
 _SHEETS = ["measures"]

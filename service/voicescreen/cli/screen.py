@@ -12,14 +12,15 @@ import polars as pl
 from voicescreen.audio import TASKS
 from voicescreen.audio.files import is_audio, read_audio
 from voicescreen.cli.display import TerminalSink
+from voicescreen.common.files import path_text, protect_inputs
+from voicescreen.common.progress import tracking
+from voicescreen.common.terminal import tell
 from voicescreen.errors import InputError
-from voicescreen.files import path_text, protect_inputs
 from voicescreen.model import load
-from voicescreen.progress import tracking
+from voicescreen.model_folders import shipped_folders
 from voicescreen.results import Level, Options
-from voicescreen.scoring.screener import Screener
+from voicescreen.scoring.loaded_model import LoadedModel
 from voicescreen.scoring.tally import Tally
-from voicescreen.shelf import shipped_folders
 from voicescreen.study.audio import measure_rows
 from voicescreen.study.document import JsonSink
 from voicescreen.study.flat import FlatSink
@@ -27,7 +28,6 @@ from voicescreen.study.rows import Rows, header_keys, read_rows
 from voicescreen.study.run import Sink, screen_study
 from voicescreen.tables import read_table
 from voicescreen.tables.writer import output_paths, writing_tables
-from voicescreen.terminal import tell
 
 _LEVELS = get_args(Level)
 
@@ -79,7 +79,7 @@ def _are_audio(files: list[Path]) -> bool:
     return True in kinds
 
 
-def _audio_rows(files: list[Path], model_name: str | None) -> tuple[Screener, Rows]:
+def _audio_rows(files: list[Path], model_name: str | None) -> tuple[LoadedModel, Rows]:
     if model_name:
         models = load(model_name).for_audio()
     else:
@@ -89,7 +89,7 @@ def _audio_rows(files: list[Path], model_name: str | None) -> tuple[Screener, Ro
 
 
 def _table_rows(
-    files: list[Path], model: Screener, speaker: str | None
+    files: list[Path], model: LoadedModel, speaker: str | None
 ) -> Generator[Rows, None, None]:
     wanted = header_keys(model.inputs, speaker)
     for file in files:

@@ -13,13 +13,13 @@ from starlette.exceptions import HTTPException
 from voicescreen.errors import VoicescreenError
 from voicescreen.http.descriptions import measures_schema
 from voicescreen.http.errors import handle_error
-from voicescreen.http.front import Front
 from voicescreen.http.metrics import Metrics
 from voicescreen.http.models import models_router
+from voicescreen.http.observer import RequestObserver
 from voicescreen.http.pages import mount_pages
 from voicescreen.http.routes import KEY_SCHEME, RouteMounter, schema_name
 from voicescreen.http.screening import ScreeningRoutes
-from voicescreen.http.served import Served, audio_screeners, load_served
+from voicescreen.http.served import Served, audio_models, load_served
 from voicescreen.http.workers import Workers
 from voicescreen.settings import Settings
 
@@ -51,7 +51,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     @app.get("/health", tags=["Operation"])
     async def health() -> Health:
         """The service is up, with these models at these versions."""
-        return Health(models={name: each.screener.version for name, each in served.items()})
+        return Health(models={name: each.model.version for name, each in served.items()})
 
     @app.get("/metrics", tags=["Operation"], response_class=PlainTextResponse)
     def prometheus_metrics() -> Response:
@@ -62,7 +62,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         document = app.openapi()
         components = document["components"]
         for name, each in served.items():
-            components["schemas"][schema_name(name)] = measures_schema(each.screener)
+            components["schemas"][schema_name(name)] = measures_schema(each.model)
         if settings.api_key:
             components["securitySchemes"] = {KEY_SCHEME: {"type": "http", "scheme": "bearer"}}
         return document
@@ -75,7 +75,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
             allow_headers=["Authorization", "Content-Type"],
             expose_headers=["Retry-After", "X-Request-ID"],
         )
-    app.add_middleware(Front, metrics=metrics, access_log=settings.access_log)
+    app.add_middleware(RequestObserver, metrics=metrics, access_log=settings.access_log)
     return app
 
 
@@ -84,20 +84,18 @@ def _mount_screening(
 ) -> None:
     workers, mount = Workers(settings), RouteMounter(app, needs_key=bool(settings.api_key))
     routes = {
-        name: ScreeningRoutes(each.screener, settings, workers, metrics)
+        name: ScreeningRoutes(each.model, settings, workers, metrics)
         for name, each in served.items()
     }
-    default = served[settings.default_model].screener
-    defaults = ScreeningRoutes(
-        default, settings, workers, metrics, audio_screeners(served, settings)
-    )
+    default = served[settings.default_model].model
+    defaults = ScreeningRoutes(default, settings, workers, metrics, audio_models(served, settings))
     mount.tables("/v1", "Screening", defaults)
     mount.audio("/v1", "Screening", defaults)
     for name, each in routes.items():
         prefix, tag = f"/v1/models/{name}", f"Model {name}"
         mount.tables(prefix, tag, each)
         mount.unlisted(f"{prefix}/batch", each.batch)
-        if each.screener.why_not_audio:
+        if each.model.why_not_audio:
             mount.unlisted(f"{prefix}/screen/audio", each.audio)  # to say why not
         else:
             mount.audio(prefix, tag, each)

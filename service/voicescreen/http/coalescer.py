@@ -11,15 +11,15 @@ import orjson
 
 from voicescreen.errors import InputError
 from voicescreen.results import Options
-from voicescreen.scoring.screener import Recording, Screener
+from voicescreen.scoring.loaded_model import LoadedModel, Recording
 from voicescreen.scoring.tally import Tally
 
 _Waiting = list[tuple[Recording, "asyncio.Future[bytes]"]]
 
 
 class Coalescer:
-    def __init__(self, screener: Screener, count: Callable[[Tally], None]) -> None:
-        self._screener, self._count = screener, count
+    def __init__(self, model: LoadedModel, count: Callable[[Tally], None]) -> None:
+        self._model, self._count = model, count
         self._waiting: dict[Options, _Waiting] = {}
 
     def answer(self, recording: Recording, options: Options) -> "asyncio.Future[bytes]":
@@ -37,7 +37,7 @@ class Coalescer:
         if not waiting:
             return
         try:
-            outcomes, tally = self._screener.answer_each([each for each, _ in waiting], options)
+            outcomes, tally = self._model.answer_each([each for each, _ in waiting], options)
             self._count(tally)
             for (_, future), outcome in zip(waiting, outcomes, strict=True):
                 if isinstance(outcome, InputError):

@@ -5,11 +5,12 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from voicescreen.audio.task import Prompt
-from voicescreen.evidence import Estimate, Evidence
+from voicescreen.evidence import Evidence, ExternalEvidence
 from voicescreen.model_file import Provenance
 from voicescreen.results import Options
 from voicescreen.scoring.inputs import MAX_ID_LENGTH, Input
-from voicescreen.scoring.screener import Screener
+from voicescreen.scoring.loaded_model import LoadedModel
+from voicescreen.scoring.wording import STABLE_FROM
 
 _FILE = {"type": "string", "format": "binary"}
 
@@ -56,10 +57,11 @@ class ModelDescription(BaseModel):
     takes_audio: bool
     task: TaskDescription | None
     makes_calls: bool = Field(description="If not, every call is `inconclusive`.")
-    external_auc: Estimate = Field(
-        description="Speaker AUC at held-out sites, or else on unseen speakers. A model makes "
-        "calls only if the whole interval lies above 0.5."
+    most_external: dict[str, ExternalEvidence] = Field(
+        description="For `recording` and `speaker`, the figures that answers quote. A model makes "
+        "calls only if the whole interval of the speaker AUC lies above 0.5."
     )
+    stable_from: float = Field(description="The `stability` from which a measure is relied on.")
     extractor: str | None
     threshold: float
     target_sensitivity: float
@@ -72,22 +74,25 @@ class ModelDescription(BaseModel):
 
 
 def describe_model(
-    screener: Screener, *, is_default: bool, is_default_audio: bool, max_batch_rows: int
+    model: LoadedModel, *, is_default: bool, is_default_audio: bool, max_batch_rows: int
 ) -> ModelDescription:
-    spec = screener.spec
+    spec = model.spec
     features = {feature.name: feature for feature in spec.features}
     return ModelDescription(
-        name=screener.name,
-        version=screener.version,
-        notice=screener.writer.about["recordings"]["notice"],
+        name=model.name,
+        version=model.version,
+        notice=model.writer.about["recordings"]["notice"],
         is_default=is_default,
         is_default_audio=is_default_audio,
-        takes_audio=screener.why_not_audio is None,
-        task=TaskDescription.model_validate(screener.task, from_attributes=True)
-        if screener.task
+        takes_audio=model.why_not_audio is None,
+        task=TaskDescription.model_validate(model.task, from_attributes=True)
+        if model.task
         else None,
-        makes_calls=screener.makes_calls,
-        external_auc=spec.evidence.external_auc,
+        makes_calls=model.makes_calls,
+        most_external={
+            level: spec.evidence.most_external(level) for level in ("recording", "speaker")
+        },
+        stable_from=STABLE_FROM,
         extractor=spec.extractor,
         threshold=spec.threshold,
         target_sensitivity=spec.target_sensitivity,
@@ -104,7 +109,7 @@ def describe_model(
                 training_range=(each.column.minimum, each.column.maximum),
                 possible_range=each.possible if each.entry else None,
             )
-            for each in screener.inputs.all
+            for each in model.inputs.all
         ],
         examples=spec.examples,
         importance=[
@@ -116,14 +121,13 @@ def describe_model(
     )
 
 
-def measures_schema(screener: Screener) -> dict[str, Any]:
+def measures_schema(model: LoadedModel) -> dict[str, Any]:
     identifier = {"type": "string", "maxLength": MAX_ID_LENGTH, "description": "Returned as given."}
     return {
-        "title": f"Measures for {screener.name}",
+        "title": f"Measures for {model.name}",
         "type": "object",
-        "required": screener.features,
-        "properties": {"id": identifier}
-        | {e.name: _measure_schema(e) for e in screener.inputs.all},
+        "required": model.features,
+        "properties": {"id": identifier} | {e.name: _measure_schema(e) for e in model.inputs.all},
     }
 
 
@@ -153,18 +157,18 @@ def query_parameters(kind: type[Options], without: str = "") -> list[dict[str, A
     return parameters
 
 
-def single_content(screener: Screener, reference: dict[str, str]) -> dict[str, Any]:
+def single_content(model: LoadedModel, reference: dict[str, str]) -> dict[str, Any]:
     examples = {
         name: {"summary": f"A made-up {name} voice", "value": {"id": name, **measures}}
-        for name, measures in screener.spec.examples.items()
+        for name, measures in model.spec.examples.items()
     }
     return {"application/json": {"schema": reference, "examples": examples}}
 
 
-def batch_content(screener: Screener, reference: dict[str, str]) -> dict[str, Any]:
+def batch_content(model: LoadedModel, reference: dict[str, str]) -> dict[str, Any]:
     example = [
         {"id": name, "speaker": f"speaker-{number}", **measures}
-        for number, (name, measures) in enumerate(screener.spec.examples.items(), 1)
+        for number, (name, measures) in enumerate(model.spec.examples.items(), 1)
     ]
     return {
         "application/json": {"schema": {"type": "array", "items": reference}, "example": example},

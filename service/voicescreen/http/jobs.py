@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import orjson
 
 from voicescreen.results import BatchOptions, Options
-from voicescreen.scoring.screener import Recording, Screener
+from voicescreen.scoring.loaded_model import LoadedModel, Recording
 from voicescreen.scoring.tally import Tally
 
 if TYPE_CHECKING:
@@ -19,38 +19,36 @@ Upload = tuple[str, bytes]
 Outcome = tuple[bytes, Tally]
 
 
-def screen_recording(screener: Screener, recording: Recording, options: Options) -> Outcome:
-    answer, tally = screener.answer_one(recording, options)
+def screen_recording(model: LoadedModel, recording: Recording, options: Options) -> Outcome:
+    answer, tally = model.answer_one(recording, options)
     return orjson.dumps(answer), tally
 
 
 def screen_table(
-    screener: Screener, data: bytes, options: BatchOptions, as_csv: bool, rows: int, unpacked: int
+    model: LoadedModel, data: bytes, options: BatchOptions, as_csv: bool, rows: int, unpacked: int
 ) -> Outcome:
     from voicescreen.study.rows import header_keys, read_rows
     from voicescreen.tables import read_table
     from voicescreen.tables.table import Limits
 
-    wanted = header_keys(screener.inputs, options.speaker)
+    wanted = header_keys(model.inputs, options.speaker)
     with read_table(data, wanted, Limits(rows, unpacked, COMMAND_LINE)) as table:
         # All of it is read first, so that too long a table is refused before any work is done.
         table.chunks = iter(list(table.chunks))
-        return _screen(
-            screener, read_rows(table, screener.inputs, options.speaker), options, as_csv
-        )
+        return _screen(model, read_rows(table, model.inputs, options.speaker), options, as_csv)
 
 
 def screen_audio(
-    screeners: dict[str, Screener], files: list[Upload], options: BatchOptions, as_csv: bool
+    models: dict[str, LoadedModel], files: list[Upload], options: BatchOptions, as_csv: bool
 ) -> Outcome:
     from voicescreen.study.audio import measure_rows
 
-    screener, rows = measure_rows(screeners, files)
-    return _screen(screener, [rows], options, as_csv)
+    model, rows = measure_rows(models, files)
+    return _screen(model, [rows], options, as_csv)
 
 
 def _screen(
-    screener: Screener, blocks: Iterable["Rows"], options: BatchOptions, as_csv: bool
+    model: LoadedModel, blocks: Iterable["Rows"], options: BatchOptions, as_csv: bool
 ) -> Outcome:
     from voicescreen.study.document import JsonSink
     from voicescreen.study.flat import FlatSink
@@ -59,9 +57,9 @@ def _screen(
 
     body = io.BytesIO()
     sink = (
-        FlatSink(screener, options, {options.level: csv_writer(body)})
+        FlatSink(model, options, {options.level: csv_writer(body)})
         if as_csv
-        else JsonSink(screener, options, body.write)
+        else JsonSink(model, options, body.write)
     )
-    tally = screen_study(screener, blocks, options, [sink])
+    tally = screen_study(model, blocks, options, [sink])
     return body.getvalue(), tally

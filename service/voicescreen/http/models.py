@@ -9,7 +9,7 @@ from voicescreen.http.card import CARD_POLICY, render_card
 from voicescreen.http.descriptions import ModelDescription, describe_model
 from voicescreen.http.errors import Refusal
 from voicescreen.http.screening import batch_row_limit
-from voicescreen.http.served import Served, audio_screeners
+from voicescreen.http.served import Served, audio_models
 from voicescreen.settings import Settings
 
 _NOT_FOUND: dict[int | str, dict[str, Any]] = {
@@ -26,13 +26,13 @@ Name = Annotated[str, Path(examples=["oxford"])]
 
 def models_router(served: dict[str, Served], settings: Settings) -> APIRouter:
     router = APIRouter(prefix="/v1/models", tags=["Models"])
-    for_audio = audio_screeners(served, settings).values()
+    for_audio = audio_models(served, settings).values()
     described = {
         name: describe_model(
-            each.screener,
+            each.model,
             is_default=name == settings.default_model,
-            is_default_audio=each.screener in for_audio,
-            max_batch_rows=batch_row_limit(each.screener, settings),
+            is_default_audio=each.model in for_audio,
+            max_batch_rows=batch_row_limit(each.model, settings),
         )
         for name, each in served.items()
     }

@@ -44,8 +44,8 @@ class RouteMounter:
         self._security: dict[str, Any] = {"security": [{KEY_SCHEME: []}]} if needs_key else {}
 
     def tables(self, prefix: str, tag: str, routes: ScreeningRoutes) -> None:
-        screener = routes.screener
-        reference = {"$ref": f"#/components/schemas/{schema_name(screener.name)}"}
+        model = routes.model
+        reference = {"$ref": f"#/components/schemas/{schema_name(model.name)}"}
         self._add(
             f"{prefix}/screen",
             routes.single,
@@ -53,7 +53,7 @@ class RouteMounter:
             "Screen one recording",
             Screening,
             descriptions.query_parameters(Options),
-            descriptions.single_content(screener, reference),
+            descriptions.single_content(model, reference),
         )
         self._add(
             f"{prefix}/screen/batch",
@@ -62,7 +62,7 @@ class RouteMounter:
             "Screen a study",
             Study,
             descriptions.query_parameters(BatchOptions),
-            descriptions.batch_content(screener, reference),
+            descriptions.batch_content(model, reference),
         )
 
     def audio(self, prefix: str, tag: str, routes: ScreeningRoutes) -> None:

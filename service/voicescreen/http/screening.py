@@ -17,7 +17,7 @@ from voicescreen.http.errors import UnauthorisedError
 from voicescreen.http.metrics import Metrics
 from voicescreen.http.workers import Workers
 from voicescreen.results import BatchOptions
-from voicescreen.scoring.screener import Screener
+from voicescreen.scoring.loaded_model import LoadedModel
 from voicescreen.settings import MIB, Settings
 
 JSON, CSV = "application/json", "text/csv"
@@ -25,43 +25,41 @@ _MAX_BATCH_CELLS = 500_000  # rows × features; the answer takes about 220 bytes
 _UNPACKED_FACTOR = 2
 
 
-def batch_row_limit(screener: Screener, settings: Settings) -> int:
-    return min(settings.max_batch_rows, _MAX_BATCH_CELLS // len(screener.features))
+def batch_row_limit(model: LoadedModel, settings: Settings) -> int:
+    return min(settings.max_batch_rows, _MAX_BATCH_CELLS // len(model.features))
 
 
 class ScreeningRoutes:
     def __init__(
         self,
-        screener: Screener,
+        model: LoadedModel,
         settings: Settings,
         workers: Workers,
         metrics: Metrics,
-        audio_screeners: dict[str, Screener] | None = None,
+        audio_models: dict[str, LoadedModel] | None = None,
     ) -> None:
-        """`audio_screeners`, by task, answer for audio in place of `screener`."""
-        self._audio_screeners = audio_screeners
-        self.screener, self._settings = screener, settings
+        """`audio_models`, by task, answer for audio in place of `model`."""
+        self._audio_models = audio_models
+        self.model, self._settings = model, settings
         self._workers, self._metrics = workers, metrics
-        self._coalescer = Coalescer(screener, metrics.count_screened)
+        self._coalescer = Coalescer(model, metrics.count_screened)
         self._key = settings.api_key.get_secret_value().encode() if settings.api_key else None
 
     async def single(self, request: Request) -> Response:
         """Screen one recording. Names match whatever their letter case or punctuation."""
         self._authorise(request)
         options = read_options(request.scope["query_string"])
-        recording = self.screener.inputs.read(await read_object(request.receive))
+        recording = self.model.inputs.read(await read_object(request.receive))
         if options.engine == "exact":
             return Response(await self._coalescer.answer(recording, options), media_type=JSON)
         with self._workers.place():
-            job = self._workers.run(
-                request, jobs.screen_recording, self.screener, recording, options
-            )
+            job = self._workers.run(request, jobs.screen_recording, self.model, recording, options)
             return self._respond(await job, JSON)
 
     async def batch(self, request: Request) -> Response:
         """Screen a JSON array, CSV, TSV, xlsx or Parquet. A bad row costs only itself."""
         options, kind = self._begin(request)
-        rows = batch_row_limit(self.screener, self._settings)
+        rows = batch_row_limit(self.model, self._settings)
         if options.engine == "library":
             rows = min(rows, self._settings.max_library_rows)
         unpacked = _UNPACKED_FACTOR * self._settings.max_upload_mib * MIB
@@ -70,7 +68,7 @@ class ScreeningRoutes:
             outcome = await self._workers.run(
                 request,
                 jobs.screen_table,
-                self.screener,
+                self.model,
                 data,
                 options,
                 kind == CSV,
@@ -82,11 +80,11 @@ class ScreeningRoutes:
     async def audio(self, request: Request) -> Response:
         """Measure and screen one speaker's recordings, which must all hold the same task."""
         options, kind = self._begin(request)
-        screeners = self._audio_screeners or self.screener.for_audio()
+        models = self._audio_models or self.model.for_audio()
         with self._workers.place():
             files = await read_uploads(request, self._settings, self._settings.max_audio_files)
             outcome = await self._workers.run(
-                request, jobs.screen_audio, screeners, files, options, kind == CSV
+                request, jobs.screen_audio, models, files, options, kind == CSV
             )
         return self._respond(outcome, kind)
 

@@ -7,16 +7,16 @@ from pathlib import Path
 from voicescreen.audio import TASKS
 from voicescreen.errors import ModelError
 from voicescreen.model_file import read_model_file
-from voicescreen.scoring.screener import Screener
+from voicescreen.model_folders import folders_in, shipped_folders
+from voicescreen.scoring.loaded_model import LoadedModel
 from voicescreen.settings import Settings
-from voicescreen.shelf import folders_in, shipped_folders
 
 _FITS_IN_A_URL = re.compile(r"[A-Za-z0-9_][A-Za-z0-9._-]*")
 
 
 @dataclass(frozen=True)
 class Served:
-    screener: Screener
+    model: LoadedModel
     folder: Path
 
 
@@ -30,27 +30,27 @@ def load_served(settings: Settings) -> dict[str, Served]:
                 f"The folder name {name!r} becomes part of a URL. "
                 "Rename it with only letters, digits, '-', '_' and '.'."
             )
-        served[name] = Served(Screener(name, *read_model_file(folder)), folder)
+        served[name] = Served(LoadedModel(name, *read_model_file(folder)), folder)
     for name in (settings.default_model, *settings.audio_model, *TASKS):
         if name not in served:
             raise ModelError(f"There is no model {name!r}. Choose one of {', '.join(served)}.")
-    audio_screeners(served, settings)
+    audio_models(served, settings)
     return served
 
 
-def audio_screeners(served: dict[str, Served], settings: Settings) -> dict[str, Screener]:
+def audio_models(served: dict[str, Served], settings: Settings) -> dict[str, LoadedModel]:
     """The model that answers for each task: the one that was chosen, or else the task's own."""
-    chosen: dict[str, Screener] = {}
+    chosen: dict[str, LoadedModel] = {}
     for name in dict.fromkeys(settings.audio_model):
-        [(task, screener)] = served[name].screener.for_audio().items()
+        [(task, model)] = served[name].model.for_audio().items()
         if task in chosen:
             raise ModelError(
                 f"{chosen[task].name} and {name} are both audio models for the task {task!r}. "
                 "Name one model for each task."
             )
-        chosen[task] = screener
+        chosen[task] = model
     for task in TASKS.keys() - chosen.keys():
-        chosen[task] = served[task].screener
+        chosen[task] = served[task].model
         if chosen[task].task is not TASKS[task] or chosen[task].why_not_audio:
             raise ModelError(
                 f"Your model {task} replaces the shipped one, but cannot screen that task's audio. "

@@ -10,12 +10,12 @@ from contextlib import ExitStack
 import uvicorn
 from fastapi import FastAPI
 
+from voicescreen.common.terminal import FAILED, SOME_REJECTED
 from voicescreen.http.app import create_app
 from voicescreen.http.metrics import SHARED_FOLDER
 from voicescreen.http.process import GC_THRESHOLD
 from voicescreen.http.served import load_served
 from voicescreen.settings import PREFIX, Settings
-from voicescreen.terminal import FAILED, SOME_REJECTED
 
 _THREAD_POOLS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "POLARS_MAX_THREADS")
 

@@ -3,13 +3,15 @@
 Building validated objects would cost more than the scoring, so only the Python interface does.
 """
 
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, Literal
 
 import numpy as np
 
+from voicescreen.common.arrays import Floats
 from voicescreen.results import Level, Options
-from voicescreen.scoring.arrays import Floats, Scores
 from voicescreen.scoring.scorer import Scorer
+from voicescreen.scoring.scores import Scores
 from voicescreen.scoring.wording import Summariser, clipping_warning, conditions, notice_of
 
 Answer = dict[str, Any]
@@ -28,33 +30,46 @@ def predictive_values(
     )
 
 
+def _about(scorer: Scorer, level: Literal["recording", "speaker"]) -> Answer:
+    evidence = scorer.spec.evidence
+    external, at_home = evidence.most_external(level), getattr(evidence, level)
+    slope, intercept = at_home.calibration_slope, at_home.calibration_intercept
+    return {
+        "name": scorer.name,
+        "version": scorer.version,
+        "prevalence": round(evidence.prevalence, 4),
+        "calibration_slope": round(slope.value, 2) if slope else None,
+        "calibration_intercept": round(intercept.value, 2) if intercept else None,
+        "sensitivity": round(external.sensitivity.value, 4),
+        "specificity": round(external.specificity.value, 4),
+        "tested_on": external.tested_on,
+        "notice": notice_of(scorer.spec),
+    }
+
+
 class AnswerWriter:
     def __init__(self, scorer: Scorer) -> None:
         spec = scorer.spec
         self._scorer = scorer
-        self._summariser = Summariser(spec, scorer.inputs.used)
+        self._summariser = Summariser(spec, scorer.inputs.used, scorer.stability)
         self._conditions = [conditions(feature) for feature in spec.features]
         self._families = list(dict.fromkeys(feature.family for feature in spec.features))
         self._membership = np.array(
             [[f.family == family for f in spec.features] for family in self._families], float
         )
-        levels = {"recordings": spec.evidence.recording, "speakers": spec.evidence.speaker}
-        self.about: dict[str, Answer] = {
-            level: {
-                "name": scorer.name,
-                "version": scorer.version,
-                "prevalence": round(spec.evidence.prevalence, 4),
-                "sensitivity": round(performance.sensitivity.value, 4),
-                "specificity": round(performance.specificity.value, 4),
-                "notice": notice_of(spec),
-            }
-            for level, performance in levels.items()
+        self.about = {
+            "recordings": _about(scorer, "recording"),
+            "speakers": _about(scorer, "speaker"),
         }
 
     def write(
-        self, scores: Scores, options: Options, heads: list[Answer], level: Level = "recordings"
+        self,
+        scores: Scores,
+        options: Options,
+        identities: list[Answer],
+        level: Level = "recordings",
     ) -> list[Answer]:
-        """Complete each of `heads`, which already say whose answer they are, and return them."""
+        """Complete each of `identities`, which say whose answer they are, and return them."""
         threshold, about = self._scorer.spec.threshold, self.about[level]
         prevalence, calls = options.prevalence, self._scorer.calls
         ppv, npv = prevalence, 1 - prevalence
@@ -62,13 +77,29 @@ class AnswerWriter:
             ppv, npv = predictive_values(about["sensitivity"], about["specificity"], prevalence)
         contributions, orders = scores.contributions.tolist(), _strongest(scores.contributions)
         summary = self._summariser.summary
-        absent = [None] * len(heads)
-        for answer, above, risk, low, high, population_risk, parts, order, shap, lime in zip(
-            heads,
+        absent = [None] * len(identities)
+        retakes: Iterable[tuple[float, float] | None] = absent
+        if scores.retake_low is not None and scores.retake_high is not None:
+            retakes = zip(scores.retake_low.tolist(), scores.retake_high.tolist(), strict=True)
+        for (
+            answer,
+            above,
+            borderline,
+            risk,
+            refits,
+            retake,
+            at_prevalence,
+            parts,
+            order,
+            shap,
+            lime,
+        ) in zip(
+            identities,
             scores.reaches_threshold.tolist(),
+            scores.borderline.tolist(),
             scores.risk.tolist(),
-            scores.risk_low.tolist(),
-            scores.risk_high.tolist(),
+            zip(scores.risk_low.tolist(), scores.risk_high.tolist(), strict=True),
+            retakes,
             scores.population_risk.tolist(),
             contributions,
             orders,
@@ -79,15 +110,17 @@ class AnswerWriter:
             answer |= {
                 "call": calls[above],
                 "risk": risk,
-                "risk_interval": (low, high),
+                "risk_interval": refits,
+                "retake_interval": retake,
+                "borderline": borderline,
                 "threshold": threshold,
                 "population": {
                     "prevalence": prevalence,
-                    "risk": population_risk,
+                    "risk": at_prevalence,
                     "ppv": ppv,
                     "npv": npv,
                 },
-                "summary": summary(above, low < threshold <= high, parts, order),
+                "summary": summary(above, borderline, parts, order),
                 "shap": shap,
                 "lime": lime,
                 "warnings": [],
@@ -96,8 +129,8 @@ class AnswerWriter:
         rows, places = (scores.values != scores.clipped).nonzero()
         for row, place in zip(rows.tolist(), places.tolist(), strict=True):
             feature = self._scorer.spec.features[place]
-            heads[row]["warnings"].append(clipping_warning(feature, scores.values[row, place]))
-        return heads
+            identities[row]["warnings"].append(clipping_warning(feature, scores.values[row, place]))
+        return identities
 
     def _shap(
         self, scores: Scores, contributions: list[list[float]], orders: list[list[int]]

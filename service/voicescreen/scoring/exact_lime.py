@@ -17,8 +17,9 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from voicescreen.common.arrays import Floats, Indices
 from voicescreen.model_file import Bin, Feature
-from voicescreen.scoring.arrays import Floats, Indices, LimeFit
+from voicescreen.scoring.scores import LimeFit
 
 Waves = NDArray[np.complex128]
 

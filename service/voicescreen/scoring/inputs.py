@@ -1,7 +1,6 @@
 """Which measures a model accepts, under which names, and with which values."""
 
 import math
-import reprlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -9,10 +8,11 @@ from numbers import Integral, Real
 
 import numpy as np
 
-from voicescreen.catalogue import Measure, describe, name_key
+from voicescreen.catalogue import Measure, describe
+from voicescreen.common.arrays import Flags, Floats
+from voicescreen.common.text import name_key, quoted
 from voicescreen.errors import InputError, Problem
 from voicescreen.model_file import Column, ModelFile
-from voicescreen.scoring.arrays import Flags, Floats
 
 MAX_ID_LENGTH = 256
 EXTRACTOR_FIELD = "extractor"
@@ -100,7 +100,7 @@ class Inputs:
             place = self._place_by_key.get(name_key(name))
             if place in found:
                 message = (
-                    f"{shown(names[found[place]])} and {shown(name)} could both be "
+                    f"{quoted(names[found[place]])} and {quoted(name)} could both be "
                     f"{self.names[place]}. Remove or rename one of them."
                 )
                 problems.append(Problem("ambiguous", message, self.names[place]))
@@ -116,7 +116,7 @@ class Inputs:
         if extractor != self._extractor:
             source = f"from {self._extractor}" if self._extractor else "not measured by voicescreen"
             message = (
-                f"These measures come from {shown(extractor)}, but this model's were {source}. "
+                f"These measures come from {quoted(extractor)}, but this model's were {source}. "
                 "Choose a model fitted on the same extractor's measures, or fit one."
             )
             raise InputError.of([Problem("wrong_extractor", message, EXTRACTOR_FIELD)])
@@ -198,18 +198,13 @@ class Inputs:
         return Problem("impossible_value", f"{stated} Check its unit and column.", each.name)
 
 
-def shown(value: object) -> str:
-    """Quote users' text in a message, cut short."""
-    return repr(value[:60]) if isinstance(value, str) else reprlib.repr(value)
-
-
 def missing(each: Input) -> Problem:
     message = f"{each.name} is missing. The model needs it, and nothing is filled in."
     return Problem("missing", message, each.name)
 
 
 def not_a_number(each: Input, cell: object) -> Problem:
-    written = "null" if cell is None else shown(cell)
+    written = "null" if cell is None else quoted(cell)
     remedy = "Give the measured value" + ("." if each.required else ", or leave it out.")
     message = f"{each.name} is {written}, which is not a finite number. {remedy}"
     return Problem("not_a_number", message, each.name)

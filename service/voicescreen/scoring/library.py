@@ -5,8 +5,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
+from voicescreen.common.arrays import Floats
 from voicescreen.model_file import Feature, ModelFile
-from voicescreen.scoring.arrays import Floats, LimeFit
+from voicescreen.scoring.scores import LimeFit
 
 LIME_SAMPLES = 5000  # lime's default
 _LIME_SEED = 0

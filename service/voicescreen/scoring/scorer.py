@@ -1,15 +1,16 @@
 """Risk, interval, call and explanations for any number of rows."""
 
-import math
 from functools import cached_property
 
 import numpy as np
 
+from voicescreen.common.arrays import Floats, logit, sigmoid
 from voicescreen.model_file import ModelFile
 from voicescreen.results import Call, Options
-from voicescreen.scoring.arrays import Floats, Scores, sigmoid
 from voicescreen.scoring.exact_lime import BINS, ExactLime
 from voicescreen.scoring.inputs import Inputs
+from voicescreen.scoring.retakes import retake_reach
+from voicescreen.scoring.scores import Scores
 
 _INTERVAL_TAIL = 0.025
 
@@ -39,7 +40,7 @@ class Scorer:
         )
         self._refit_intercepts = np.array([r.intercept for r in spec.refits], np.float32)
         self._tail = max(round((len(spec.refits) + 1) * _INTERVAL_TAIL) - 1, 0)
-        self._training_log_odds = _log_odds(spec.evidence.prevalence)
+        self._training_log_odds = logit(spec.evidence.prevalence)
         # With the background fixed, a refit pushes the same way when its slope has the same sign.
         agrees = np.sign(self._refit_coefficients) == np.sign(self._slope)
         self.stability: list[float] = agrees.mean(axis=0).round(3).tolist()
@@ -48,8 +49,11 @@ class Scorer:
     def _exact_lime(self) -> ExactLime:
         return ExactLime(self.spec.features, self.spec.intercept)
 
-    def score(self, rows: Floats, options: Options) -> Scores:
-        """Score rows that passed `inputs.check`. Columns past the model's features are ignored."""
+    def score(self, rows: Floats, options: Options, takes: Floats | None = None) -> Scores:
+        """Score rows that passed `inputs.check`. Columns past the model's features are ignored.
+
+        `takes` says how many recordings each row is the mean of, where that is not one.
+        """
         values = np.ascontiguousarray(rows[:, : len(self.features)])
         clipped = np.minimum(np.maximum(values, self._minimum), self._maximum)
         centred = clipped - self._mean
@@ -58,12 +62,19 @@ class Scorer:
         refits += self._refit_intercepts
         refits.sort()
 
-        log_odds = np.empty((4, len(values)))
+        log_odds = np.empty((6, len(values)))
         own = log_odds[0] = contributions.sum(axis=1) + self.spec.intercept
         np.minimum(refits[:, self._tail], own, out=log_odds[1])
         np.maximum(refits[:, -1 - self._tail], own, out=log_odds[2])
-        log_odds[3] = own + (_log_odds(options.prevalence) - self._training_log_odds)
-        risk, low, high, population_risk = sigmoid(log_odds)
+        log_odds[3] = own + (logit(options.prevalence) - self._training_log_odds)
+        spread = self.spec.retake_spread
+        reach = retake_reach(spread or 0, 1.0 if takes is None else takes)
+        log_odds[4], log_odds[5] = own - reach, own + reach
+        risks = sigmoid(log_odds)
+        risk, low, high, population_risk, retake_low, retake_high = risks
+        reaches = risks >= self.spec.threshold
+        # Within either interval, one end reaches the threshold and the other does not.
+        borderline = (reaches[1::3] != reaches[2::3]).any(axis=0) & self.makes_calls
 
         bins = lime = None
         if options.with_lime:
@@ -77,11 +88,18 @@ class Scorer:
                 lime = library_lime(self.spec, values)
         elif bins is not None:
             lime = self._exact_lime.explain(bins, risk)
-        reaches = risk >= self.spec.threshold
         return Scores(
-            values, clipped, contributions, risk, low, high, population_risk, reaches, bins, lime
+            values=values,
+            clipped=clipped,
+            contributions=contributions,
+            risk=risk,
+            risk_low=low,
+            risk_high=high,
+            retake_low=None if spread is None else retake_low,
+            retake_high=None if spread is None else retake_high,
+            population_risk=population_risk,
+            reaches_threshold=reaches[0],
+            borderline=borderline,
+            bins=bins,
+            lime=lime,
         )
-
-
-def _log_odds(probability: float) -> float:
-    return math.log(probability / (1 - probability))

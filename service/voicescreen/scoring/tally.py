@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from voicescreen.results import Call
-from voicescreen.scoring.arrays import Scores
 from voicescreen.scoring.scorer import Scorer
+from voicescreen.scoring.scores import Scores
 
 
 @dataclass

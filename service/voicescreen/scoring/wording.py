@@ -1,5 +1,6 @@
 """The plain-language parts of an answer."""
 
+import math
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -10,11 +11,34 @@ from voicescreen.scoring.inputs import Input
 NOTICE = "Research screening aid, not a diagnosis."
 
 _CALLS = {True: "Refer for follow-up", False: "Clear: no follow-up is indicated"}
-_BORDERLINE = " The call is borderline: the risk's interval includes the threshold."
+_BORDERLINE = (
+    " The call is borderline, and could well change. Record again, and screen the takes together."
+)
+_UNEXPLAINED = {
+    True: " No stable measure raises the risk, but it is not low enough to clear.",
+    False: " No stable measure lowers the risk, but it is not high enough to refer.",
+}
+_FEW_CLEARED = 0.25
+
+STABLE_FROM = 0.9
+"""A measure is stable if it pushes the same way in this share of the refits."""
 
 
 def notice_of(spec: ModelFile) -> str:
-    return " ".join(filter(None, [NOTICE, why_no_call(spec), spec.caveat]))
+    return " ".join([NOTICE, *limits_of(spec)])
+
+
+def limits_of(spec: ModelFile) -> list[str]:
+    """What a user must know about a model, the gravest first."""
+    return list(filter(None, [why_no_call(spec) or _clears_few(spec), spec.caveat]))
+
+
+def _clears_few(spec: ModelFile) -> str | None:
+    most_external = spec.evidence.most_external
+    cleared = min(most_external(level).specificity.value for level in ("recording", "speaker"))
+    if cleared >= _FEW_CLEARED:
+        return None
+    return f"This model clears only {math.floor(100 * cleared)}% of healthy people."
 
 
 def why_no_call(spec: ModelFile) -> str | None:
@@ -22,7 +46,7 @@ def why_no_call(spec: ModelFile) -> str | None:
     evidence = spec.evidence
     if evidence.beats_chance:
         return None
-    auc = evidence.external_auc
+    auc = evidence.most_external("speaker").auc
     where = "At sites" if evidence.held_out_sites else "On speakers"
     return (
         "This model makes no call, because it has not shown that it beats chance. "
@@ -39,8 +63,11 @@ def _instead(spec: ModelFile) -> str:
 
 
 class Summariser:
-    def __init__(self, spec: ModelFile, inputs: Sequence[Input]) -> None:
-        headline, _, more = (spec.caveat or "").partition(". ")
+    def __init__(
+        self, spec: ModelFile, inputs: Sequence[Input], stability: Sequence[float]
+    ) -> None:
+        self._is_stable = [share >= STABLE_FROM for share in stability]
+        headline, _, more = " ".join(limits_of(spec)).partition(". ")
         pointer = "; see the model's notice." if more else "."
         self._ending = f" {headline.rstrip('.')}{pointer}" if headline else ""
         self._no_call = not spec.evidence.beats_chance and (
@@ -58,25 +85,25 @@ class Summariser:
     def summary(
         self, refer: bool, borderline: bool, contributions: list[float], strongest: list[int]
     ) -> str:
-        """Give the call, and the two measures that moved the risk most in its net direction."""
+        """Give the call, and the two stable measures that push most strongly toward it."""
         if self._no_call:
             return self._no_call
-        raised = sum(contributions) > 0
-        reasons = []
+        toward, named = 1 if refer else -1, []
+        leads = toward * sum(contributions) > 0
+        least = 0.0
         for place in strongest:
-            if contributions[place] and (contributions[place] > 0) == raised:
-                reasons.append(self._reasons[raised][place])
-                if len(reasons) == 2:
-                    break
-        why = " and ".join(reasons) + " than the training average"
-        if not reasons:
-            text = f"{_CALLS[refer]}. Every measure is at the training average."
-        elif raised == refer:
-            text = f"{_CALLS[refer]}, mainly because {why}."
-        elif refer:
-            text = f"{_CALLS[refer]}. The risk is lowered because {why}, but not enough to clear."
-        else:
-            text = f"{_CALLS[refer]}. The risk is raised because {why}, but not enough to refer."
+            if toward * contributions[place] > least:
+                if self._is_stable[place]:
+                    least = toward * contributions[place] / 10  # a second reason must matter
+                    named.append(self._reasons[refer][place])
+                    if len(named) == 2:
+                        break
+                elif not named:
+                    leads = False
+        text = f"{_CALLS[refer]}.{_UNEXPLAINED[refer]}"
+        if named:
+            why = f"{'mainly' if leads else 'partly'} because {' and '.join(named)}"
+            text = f"{_CALLS[refer]}, {why} than the training average."
         return text + (_BORDERLINE if borderline else "") + self._ending
 
 

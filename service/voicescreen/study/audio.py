@@ -9,7 +9,7 @@ import polars as pl
 from voicescreen import audio
 from voicescreen.errors import InputError, Problem, TooLargeError
 from voicescreen.scoring.inputs import MAX_ID_LENGTH
-from voicescreen.scoring.screener import Screener
+from voicescreen.scoring.loaded_model import LoadedModel
 from voicescreen.study.rows import Rows
 
 SPEAKER = "speaker"
@@ -17,13 +17,13 @@ _APART = "Each task has its own model, so screen one task at a time."
 
 
 def measure_rows(
-    screeners: Mapping[str, Screener], files: Iterable[tuple[str, bytes]]
-) -> tuple[Screener, Rows]:
-    """Measure named recordings, and choose their model from `screeners`, which are by task.
+    models: Mapping[str, LoadedModel], files: Iterable[tuple[str, bytes]]
+) -> tuple[LoadedModel, Rows]:
+    """Measure named recordings, and choose their model from `models`, which are by task.
 
     Raises `InputError`, with each one's advice, if none is usable.
     """
-    wanted = next(iter(screeners)) if len(screeners) == 1 else None
+    wanted = next(iter(models)) if len(models) == 1 else None
     names: list[str] = []
     measures: list[dict[str, float]] = []
     problems: dict[int, list[Problem]] = {}
@@ -41,11 +41,11 @@ def measure_rows(
     _need_one_usable(names, problems)
 
     task = audio.one_task(names_by_task, _APART)
-    screener = screeners[task.name]
+    model = models[task.name]
     values = np.array(
-        [[each.get(name, np.nan) for name in screener.inputs.names] for each in measures]
+        [[each.get(name, np.nan) for name in model.inputs.names] for each in measures]
     )
-    problems = screener.inputs.check(values) | problems
+    problems = model.inputs.check(values) | problems
     _need_one_usable(names, problems)
     layout = pl.Struct({measure.name: pl.Float64 for measure in task.measures})
     labels = {
@@ -54,7 +54,7 @@ def measure_rows(
         "speaker": [SPEAKER] * len(names),
         "measures": pl.Series([each or None for each in measures], dtype=layout),
     }
-    return screener, Rows(pl.DataFrame(labels), values, problems)
+    return model, Rows(pl.DataFrame(labels), values, problems)
 
 
 def _need_one_usable(names: list[str], problems: dict[int, list[Problem]]) -> None:

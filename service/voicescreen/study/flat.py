@@ -5,82 +5,84 @@ from collections.abc import Callable
 import numpy as np
 import polars as pl
 
+from voicescreen.common.arrays import Flags, Floats
 from voicescreen.results import Level, Options
-from voicescreen.scoring.arrays import Floats
-from voicescreen.scoring.screener import Screener
-from voicescreen.study.run import Part
+from voicescreen.scoring.loaded_model import LoadedModel
+from voicescreen.study.run import ResultBlock
 from voicescreen.tables.cells import no_text
 
 _NO_RECORDING = "None of this speaker's recordings could be used."
 
 
 class FlatSink:
-    """Hands a frame for each part to the receiver for its level."""
+    """Hands a frame for each block to the receiver for its level."""
 
     def __init__(
         self,
-        screener: Screener,
+        model: LoadedModel,
         options: Options,
         receivers: dict[Level, Callable[[pl.DataFrame], object]],
     ) -> None:
-        self._screener, self._options, self._receivers = screener, options, receivers
+        self._model, self._options, self._receivers = model, options, receivers
 
-    def add(self, part: Part) -> None:
-        if part.level in self._receivers:
-            self._receivers[part.level](self._frame(part))
+    def add(self, block: ResultBlock) -> None:
+        if block.level in self._receivers:
+            self._receivers[block.level](self._frame(block))
 
     def finish(self) -> None:
         pass
 
-    def _frame(self, part: Part) -> pl.DataFrame:
-        screener, scores, count = self._screener, part.scores, len(part.scores.risk)
-        numbers: dict[str, Floats] = {
+    def _frame(self, block: ResultBlock) -> pl.DataFrame:
+        model, scores, count = self._model, block.scores, len(block.scores.risk)
+        unknown = pl.Series(dtype=pl.Float64).clear(count)
+        numbers: dict[str, Floats | Flags | pl.Series] = {
             "risk": scores.risk,
             "risk_low": scores.risk_low,
             "risk_high": scores.risk_high,
-            "threshold": np.full(count, screener.spec.threshold),
+            "retake_low": unknown if scores.retake_low is None else scores.retake_low,
+            "retake_high": unknown if scores.retake_high is None else scores.retake_high,
+            "borderline": scores.borderline,
+            "threshold": np.full(count, model.spec.threshold),
             "population_risk": scores.population_risk,
         }
         explanations: dict[str, Floats] = {}
         if self._options.with_shap:
-            explanations["shap_base_value"] = np.full(count, screener.spec.intercept)
+            explanations["shap_base_value"] = np.full(count, model.spec.intercept)
             explanations |= self._by_feature("shap", scores.contributions)
         if scores.lime:
             explanations["lime_intercept"] = scores.lime.intercept
             explanations["lime_local_prediction"] = scores.lime.local_prediction
             explanations["lime_r2"] = scores.lime.r2
             explanations |= self._by_feature("lime", scores.lime.weights)
-        calls = pl.Series(screener.calls).gather(scores.reaches_threshold.astype(np.uint32))
+        calls = pl.Series(model.calls).gather(scores.reaches_threshold.astype(np.uint32))
         results = pl.DataFrame(
             {
                 "call": calls,
                 **numbers,
-                "outside_training_range": self._clipped_features(part),
+                "outside_training_range": self._clipped_features(block),
                 "error": no_text(count),
-                "model": pl.Series([f"{screener.name} {screener.version}"]).new_from_index(
-                    0, count
-                ),
+                "model": pl.Series([f"{model.name} {model.version}"]).new_from_index(0, count),
                 **explanations,
             }
         )
-        if not part.usable.all():
-            failed = np.flatnonzero(~part.usable)
-            places = pl.Series(np.cumsum(part.usable) - 1).scatter(failed, None)
-            causes = [each["message"] for each in part.errors] or [_NO_RECORDING] * len(failed)
+        if not block.usable.all():
+            failed = np.flatnonzero(~block.usable)
+            places = pl.Series(np.cumsum(block.usable) - 1).scatter(failed, None)
+            causes = [each["message"] for each in block.errors] or [_NO_RECORDING] * len(failed)
             error = no_text(len(places)).scatter(failed, causes)
             results = results.select(pl.all().gather(places)).with_columns(error=error)
-        labels = part.labels
+        labels = block.labels
         if "measures" in labels.columns:
             labels = labels.unnest("measures")
         return labels.hstack(results)
 
     def _by_feature(self, method: str, effects: Floats) -> dict[str, Floats]:
-        names = (f"{method}:{feature}" for feature in self._screener.features)
+        names = (f"{method}:{feature}" for feature in self._model.features)
         return dict(zip(names, np.ascontiguousarray(effects.T), strict=True))
 
-    def _clipped_features(self, part: Part) -> pl.Series:
-        names: list[str | None] = [None] * len(part.was_clipped)
-        for row, place in np.argwhere(part.was_clipped).tolist():
-            feature = self._screener.features[place]
+    def _clipped_features(self, block: ResultBlock) -> pl.Series:
+        names: list[str | None] = [None] * len(block.was_clipped)
+        for row, place in np.argwhere(block.was_clipped).tolist():
+            feature = self._model.features[place]
             names[row] = f"{names[row]} | {feature}" if names[row] else feature
         return pl.Series(names, dtype=pl.String)

@@ -7,7 +7,7 @@ import polars as pl
 
 from voicescreen.errors import InputError
 from voicescreen.results import Level, Options
-from voicescreen.scoring.screener import Screener
+from voicescreen.scoring.loaded_model import LoadedModel
 from voicescreen.study.flat import FlatSink
 from voicescreen.study.rows import read_rows
 from voicescreen.study.run import screen_study
@@ -18,33 +18,33 @@ Frame = TypeVar("Frame")
 
 
 def screen_frame(
-    screener: Screener, frame: Frame, options: Options, level: Level, speaker: str | None
+    model: LoadedModel, frame: Frame, options: Options, level: Level, speaker: str | None
 ) -> Frame:
     if level not in get_args(Level):
         raise InputError(f"level is {level!r}. It must be 'recordings' or 'speakers'.")
     if isinstance(frame, pl.DataFrame):
-        return cast(Frame, _screen(screener, frame.columns, frame, options, level, speaker))
+        return cast(Frame, _screen(model, frame.columns, frame, options, level, speaker))
     if type(frame).__name__ == "LazyFrame" or not hasattr(frame, "columns"):
         raise InputError(f"screen_table takes a pandas or polars DataFrame, not {type(frame)}.")
-    return cast(Frame, _screen_pandas(screener, frame, options, level, speaker))
+    return cast(Frame, _screen_pandas(model, frame, options, level, speaker))
 
 
 def _screen(
-    screener: Screener,
+    model: LoadedModel,
     header: list[str],
     frame: pl.DataFrame,
     options: Options,
     level: Level,
     speaker: str | None,
 ) -> pl.DataFrame:
-    rows = read_rows(typed_table(header, [frame], len(frame)), screener.inputs, speaker)
+    rows = read_rows(typed_table(header, [frame], len(frame)), model.inputs, speaker)
     parts: list[pl.DataFrame] = []
-    screen_study(screener, rows, options, [FlatSink(screener, options, {level: parts.append})])
+    screen_study(model, rows, options, [FlatSink(model, options, {level: parts.append})])
     return pl.concat(parts)
 
 
 def _screen_pandas(
-    screener: Screener, frame: Any, options: Options, level: Level, speaker: str | None
+    model: LoadedModel, frame: Any, options: Options, level: Level, speaker: str | None
 ) -> Any:
     # Column by column through numpy: polars' own conversions need pyarrow for text.
     import pandas as pd
@@ -53,7 +53,7 @@ def _screen_pandas(
     source = frame.reset_index(named_levels) if named_levels else frame
     columns = [_from_pandas(column).alias(str(i)) for i, (_, column) in enumerate(source.items())]
     header = [str(name) for name in source.columns]
-    result = _screen(screener, header, pl.DataFrame(columns), options, level, speaker)
+    result = _screen(model, header, pl.DataFrame(columns), options, level, speaker)
     return pd.DataFrame(
         {column.name: column.to_numpy() for column in result},
         index=frame.index if level == "recordings" else None,

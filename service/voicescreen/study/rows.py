@@ -7,10 +7,10 @@ from itertools import chain
 import numpy as np
 import polars as pl
 
-from voicescreen.catalogue import name_key
+from voicescreen.common.arrays import Floats
+from voicescreen.common.text import name_key, quoted
 from voicescreen.errors import InputError, Problem
-from voicescreen.scoring.arrays import Floats
-from voicescreen.scoring.inputs import EXTRACTOR_FIELD, MAX_ID_LENGTH, Inputs, not_a_number, shown
+from voicescreen.scoring.inputs import EXTRACTOR_FIELD, MAX_ID_LENGTH, Inputs, not_a_number
 from voicescreen.tables import OVERFLOW, ROW, Table
 from voicescreen.tables.cells import NumberReader, as_text, no_text, oxford_speakers
 from voicescreen.tables.table import list_columns
@@ -112,7 +112,7 @@ class _RowReader:
         if cell is not None and (text := str(cell).strip()):
             problem = not_a_number(self._inputs.all[place], text)
             if why := self._numbers.why_unreadable(text):
-                message = f"{problem.field} is {shown(text)}. {why}"
+                message = f"{problem.field} is {quoted(text)}. {why}"
                 problem = Problem("ambiguous_number", message)
         return replace(problem, field=self._header[position])
 

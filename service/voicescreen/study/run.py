@@ -9,11 +9,12 @@ from typing import Protocol, TypeVar
 import numpy as np
 import polars as pl
 
+from voicescreen.common.arrays import Flags
 from voicescreen.errors import Problem
 from voicescreen.results import Level, Options
 from voicescreen.scoring.answers import Answer
-from voicescreen.scoring.arrays import Flags, Scores
-from voicescreen.scoring.screener import Screener
+from voicescreen.scoring.loaded_model import LoadedModel
+from voicescreen.scoring.scores import Scores
 from voicescreen.scoring.tally import Tally
 from voicescreen.study.rows import Rows
 from voicescreen.study.speakers import SpeakerTotals
@@ -25,7 +26,7 @@ _SPEAKER_BLOCK_CELLS = 2**16
 
 
 @dataclass(frozen=True)
-class Part:
+class ResultBlock:
     """A block of results. `scores` and `was_clipped` cover only its usable rows."""
 
     level: Level
@@ -38,24 +39,24 @@ class Part:
 
 
 class Sink(Protocol):
-    """Takes all the parts for recordings, then all those for speakers."""
+    """Takes all the blocks for recordings, then all those for speakers."""
 
-    def add(self, part: Part) -> None: ...
+    def add(self, block: ResultBlock) -> None: ...
 
     def finish(self) -> None: ...
 
 
 def screen_study(
-    screener: Screener, blocks: Iterable[Rows], options: Options, sinks: Sequence[Sink]
+    model: LoadedModel, row_blocks: Iterable[Rows], options: Options, sinks: Sequence[Sink]
 ) -> Tally:
-    tally = Tally(screener.name)
+    tally = Tally(model.name)
     # Reading, scoring and writing overlap: each spends its time in native code.
     with ThreadPoolExecutor(1) as reader, ThreadPoolExecutor(1) as scorer:
-        for part in _ahead(_parts(screener, _ahead(blocks, reader), options), scorer):
-            if part.level == "recordings":
-                tally.add_scores(screener, part.scores, rejected=len(part.errors))
+        for block in _ahead(_result_blocks(model, _ahead(row_blocks, reader), options), scorer):
+            if block.level == "recordings":
+                tally.add_scores(model, block.scores, rejected=len(block.errors))
             for sink in sinks:
-                sink.add(part)
+                sink.add(block)
     for sink in sinks:
         sink.finish()
     return tally
@@ -70,18 +71,22 @@ def _ahead(items: Iterable[Item], thread: ThreadPoolExecutor) -> Iterator[Item]:
         yield item
 
 
-def _parts(screener: Screener, blocks: Iterable[Rows], options: Options) -> Iterator[Part]:
-    totals = SpeakerTotals(len(screener.features))
-    for rows in blocks:
+def _result_blocks(
+    model: LoadedModel, row_blocks: Iterable[Rows], options: Options
+) -> Iterator[ResultBlock]:
+    totals = SpeakerTotals(len(model.features))
+    for rows in row_blocks:
         usable = np.ones(len(rows.values), bool)
         usable[list(rows.problems)] = False
-        scores = screener.score(rows.values[usable], options)
+        scores = model.score(rows.values[usable], options)
         totals.add(rows.labels["speaker"], usable, scores)
         was_clipped = scores.values != scores.clipped
-        yield Part("recordings", rows.labels, usable, scores, was_clipped, _errors(rows))
-    for block in totals.blocks(min(_SPEAKER_BLOCK_CELLS // len(screener.features), 4096)):
-        scores = screener.score(block.means, options)
-        yield Part("speakers", block.labels, block.usable, scores, block.was_clipped)
+        yield ResultBlock("recordings", rows.labels, usable, scores, was_clipped, _errors(rows))
+    for speakers in totals.blocks(min(_SPEAKER_BLOCK_CELLS // len(model.features), 4096)):
+        scores = model.score(speakers.means, options, speakers.takes)
+        yield ResultBlock(
+            "speakers", speakers.labels, speakers.usable, scores, speakers.was_clipped
+        )
 
 
 def _errors(rows: Rows) -> list[Answer]:

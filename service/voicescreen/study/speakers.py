@@ -11,7 +11,8 @@ from itertools import islice
 import numpy as np
 import polars as pl
 
-from voicescreen.scoring.arrays import Flags, Floats, Scores
+from voicescreen.common.arrays import Flags, Floats
+from voicescreen.scoring.scores import Scores
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class SpeakerBlock:
     """`speaker`, `recordings` and `rejected`."""
     usable: Flags
     means: Floats
+    takes: Floats
     was_clipped: Flags
 
 
@@ -64,5 +66,6 @@ class SpeakerTotals:
                 "recordings": recordings.copy(),
                 "rejected": rejected.copy(),
             }
-            means = self._sums[span][usable] / recordings[usable, None]
-            yield SpeakerBlock(pl.DataFrame(labels), usable, means, self._was_clipped[span][usable])
+            takes, was_clipped = recordings[usable].astype(float), self._was_clipped[span][usable]
+            means = self._sums[span][usable] / takes[:, None]
+            yield SpeakerBlock(pl.DataFrame(labels), usable, means, takes, was_clipped)

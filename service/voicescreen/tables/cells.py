@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
+from voicescreen.common.arrays import Floats
 from voicescreen.errors import InputError
-from voicescreen.scoring.arrays import Floats
 from voicescreen.tables.table import OVERFLOW, ROW
 
 _OXFORD_NAME = r"^(?i)(phon_R\d+_S\d+)_\d+(?:\.\w+)?$"

@@ -6,9 +6,8 @@ from typing import Any
 import polars as pl
 from pydantic_core import from_json
 
-from voicescreen.catalogue import name_key
+from voicescreen.common.text import name_key, quoted
 from voicescreen.errors import InputError
-from voicescreen.scoring.inputs import shown
 from voicescreen.tables.table import Limits, Table, cell_text, check_width, chunk_rows, typed_table
 
 
@@ -65,7 +64,7 @@ def column_of(cells: Sequence[object]) -> pl.Series:
         [
             None
             if cell is None
-            else shown(cell)
+            else quoted(cell)
             if isinstance(cell, list | dict)
             else cell_text(cell)
             for cell in cells

@@ -6,9 +6,8 @@ from itertools import zip_longest
 
 import polars as pl
 
-from voicescreen.catalogue import name_key
+from voicescreen.common.text import name_key, quoted
 from voicescreen.errors import InputError, TooLargeError
-from voicescreen.scoring.inputs import shown
 
 ROW = "row"
 OVERFLOW = "overflow"
@@ -53,19 +52,19 @@ class Table:
         places = [i for i, each in enumerate(self.header) if name_key(each) == name_key(name)]
         exact = [i for i in places if self.header[i] == name]
         if len(places) > 1 and len(exact) != 1:
-            names = " and ".join(shown(self.header[i]) for i in places[:5])
-            raise InputError(f"{names} could both be {shown(name)}. Remove or rename one of them.")
+            names = " and ".join(quoted(self.header[i]) for i in places[:5])
+            raise InputError(f"{names} could both be {quoted(name)}. Remove or rename one of them.")
         return next(iter(exact or places), None)
 
     def require(self, name: str) -> int:
         place = self.find(name)
         if place is None:
-            raise InputError(f"There is no column {shown(name)}. {list_columns(self.header)}")
+            raise InputError(f"There is no column {quoted(name)}. {list_columns(self.header)}")
         return place
 
 
 def list_columns(header: Sequence[str]) -> str:
-    names = [shown(name) for name in header if name]
+    names = [quoted(name) for name in header if name]
     return f"The header has {', '.join(names[:30]) or 'no names'}{', …' * (len(names) > 30)}."
 
 

@@ -7,8 +7,8 @@ from typing import BinaryIO
 
 from python_calamine import CalamineWorkbook
 
+from voicescreen.common.text import quoted
 from voicescreen.errors import InputError
-from voicescreen.scoring.inputs import shown
 from voicescreen.tables.table import (
     HEADER_SEARCH_ROWS,
     Limits,
@@ -31,10 +31,12 @@ def read_workbook(file: BinaryIO, wanted: Collection[str], limits: Limits) -> Ta
     file.seek(0)
     book = CalamineWorkbook.from_filelike(file)
     sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
-    heads, merits = {}, {}
+    identities, merits = {}, {}
     for name, sheet in sheets.items():
-        heads[name] = _as_text(sheet.to_python(skip_empty_area=False, nrows=HEADER_SEARCH_ROWS))
-        merits[name] = find_header(heads[name], wanted)
+        identities[name] = _as_text(
+            sheet.to_python(skip_empty_area=False, nrows=HEADER_SEARCH_ROWS)
+        )
+        merits[name] = find_header(identities[name], wanted)
     if not any(filled for _, filled, _ in merits.values()):
         raise InputError("The workbook is empty. It needs a header and a row for each recording.")
 
@@ -43,10 +45,10 @@ def read_workbook(file: BinaryIO, wanted: Collection[str], limits: Limits) -> Ta
     rivals = [name for name in merits if named and merits[name][0] == named]
     if len(rivals) > 1:
         raise InputError(
-            f"The sheets {' and '.join(map(shown, rivals[:5]))} each hold such a table. "
+            f"The sheets {' and '.join(map(quoted, rivals[:5]))} each hold such a table. "
             "Save the one that you mean as a file of its own."
         )
-    header = [cell.strip() for cell in heads[best][place]]
+    header = [cell.strip() for cell in identities[best][place]]
     check_width(len(header))
     last_row, _ = sheets[best].end or (0, 0)
     limits.check_rows(last_row - place)

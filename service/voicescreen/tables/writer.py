@@ -9,8 +9,8 @@ from typing import Any, BinaryIO
 
 import polars as pl
 
+from voicescreen.common.files import replacing
 from voicescreen.errors import InputError, TooLargeError
-from voicescreen.files import replacing
 
 Append = Callable[[pl.DataFrame], None]
 

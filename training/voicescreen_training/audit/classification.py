@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from voicescreen.parallel import run_parallel
-from voicescreen.scoring.arrays import Floats, Indices
+from voicescreen.common.arrays import Floats, Indices
+from voicescreen.common.parallel import run_parallel
 from voicescreen_training.audit.folds import (
     NestedFold,
     nested_folds,
@@ -15,14 +15,11 @@ from voicescreen_training.audit.folds import (
 )
 from voicescreen_training.audit.learners import MAJORITY, learners
 from voicescreen_training.audit.results import Classification, ModelComparison, Rankings, Scores
-from voicescreen_training.audit.statistics import (
-    bootstrap_weights,
-    estimate,
-    spearman,
-    weighted_auc,
-)
 from voicescreen_training.audit.tuning import HeldOut, fit_fold
 from voicescreen_training.cohort import Cohort
+from voicescreen_training.statistics.auc import auc
+from voicescreen_training.statistics.bootstrap import bootstrap_weights, bootstrapped
+from voicescreen_training.statistics.effects import spearman
 
 AGREEING_RANKINGS = 0.7
 
@@ -62,7 +59,7 @@ def compare_protocols(
         tuned=tuned,
         models=models,
         mean_optimism=_scores((leaky - honest)[learns].mean(axis=0)),
-        auc_optimism=estimate((leaky_auc - honest_auc)[learns].mean(axis=0)),
+        auc_optimism=bootstrapped((leaky_auc - honest_auc)[learns].mean(axis=0)),
         rankings=_rankings([model for model in models if model.model != MAJORITY]),
     )
 
@@ -79,11 +76,11 @@ def _measure(
     metrics, aucs = [], []
     for fold, held_out in zip(folds, answers, strict=True):
         truth, row_weights = labels[fold.test], weights[:, speakers[fold.test]]
-        auc = np.array([weighted_auc(truth, each.scores, row_weights) for each in held_out])
+        weighted = np.array([auc(each.scores, truth, row_weights.T) for each in held_out])
         right = np.array([each.calls == truth for each in held_out])
         balanced = (right[:, truth == 0].mean(axis=1) + right[:, truth == 1].mean(axis=1)) / 2
-        metrics.append(np.column_stack([auc[:, 0], balanced, right.mean(axis=1)]))
-        aucs.append(auc)
+        metrics.append(np.column_stack([weighted[:, 0], balanced, right.mean(axis=1)]))
+        aucs.append(weighted)
     # Folds are reweighted too: with few repeats, the luck of the deal is most of the error.
     fold_weights = bootstrap_weights(len(folds), random)
     mean_aucs = np.einsum("fld,df->ld", aucs, fold_weights) / fold_weights.sum(axis=1)
@@ -91,8 +88,8 @@ def _measure(
 
 
 def _scores(metrics: Floats) -> Scores:
-    auc, balanced_accuracy, accuracy = metrics
-    return Scores(auc=auc, balanced_accuracy=balanced_accuracy, accuracy=accuracy)
+    area, balanced_accuracy, accuracy = metrics
+    return Scores(auc=area, balanced_accuracy=balanced_accuracy, accuracy=accuracy)
 
 
 def _rankings(models: Sequence[ModelComparison]) -> Rankings:

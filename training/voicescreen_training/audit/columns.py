@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from voicescreen.catalogue import name_key
+from voicescreen.common.arrays import Floats
+from voicescreen.common.text import name_key
 from voicescreen.errors import InputError
-from voicescreen.scoring.arrays import Floats
 from voicescreen_training.audit.results import GiveAway
-from voicescreen_training.audit.statistics import spearman
-from voicescreen_training.checks import GIVEAWAY_AUC
 from voicescreen_training.cohort import Cohort
-from voicescreen_training.selection import separation
+from voicescreen_training.fitting.checks import GIVEAWAY_AUC
+from voicescreen_training.statistics.auc import separation
+from voicescreen_training.statistics.effects import spearman
 
 # Beyond this, a single column is more likely a second record of the label than a measurement.
 GIVEAWAY_CORRELATION = 0.9
@@ -27,7 +27,7 @@ def set_aside_give_aways(cohort: Cohort, allowed: Collection[str]) -> tuple[Coho
         strengths = separation(cohort.values, cohort.target)
     else:
         strengths = np.abs([spearman(column, cohort.target) or 0 for column in cohort.values.T])
-    trusted = set(map(name_key, allowed))
+    trusted = set(map(name_key, (*allowed, *cohort.vouched_for)))
     found = [
         GiveAway(
             column=name,

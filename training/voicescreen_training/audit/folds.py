@@ -6,12 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.model_selection import GroupKFold, RepeatedStratifiedKFold
 
+from voicescreen.common.arrays import Floats, Indices
 from voicescreen.errors import InputError
-from voicescreen.scoring.arrays import Floats, Indices
 from voicescreen_training.audit.learners import MOST_NEIGHBOURS
-from voicescreen_training.audit.statistics import Split
-from voicescreen_training.selection import speaker_means
-from voicescreen_training.splits import speaker_folds
+from voicescreen_training.statistics.speakers import speaker_means
+from voicescreen_training.statistics.splits import Split, speaker_folds
 
 OUTER_FOLDS = 4
 INNER_FOLDS = 3

@@ -7,8 +7,8 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from voicescreen.parallel import run_parallel
-from voicescreen.scoring.arrays import Flags, Floats, Indices
+from voicescreen.common.arrays import Flags, Floats, Indices
+from voicescreen.common.parallel import run_parallel
 from voicescreen_training.audit.results import Identification
 from voicescreen_training.cohort import Cohort
 

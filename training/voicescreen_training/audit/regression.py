@@ -14,14 +14,15 @@ from sklearn.model_selection import RepeatedKFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from voicescreen.common.arrays import Floats, Indices
+from voicescreen.common.parallel import run_parallel
 from voicescreen.errors import InputError
-from voicescreen.parallel import run_parallel
-from voicescreen.scoring.arrays import Floats, Indices
 from voicescreen_training.audit.columns import covariate_matrix
 from voicescreen_training.audit.folds import shuffled_subjects
 from voicescreen_training.audit.results import Design, Fit, Inputs, PredictorComparison, Regression
-from voicescreen_training.audit.statistics import Split, bootstrap_weights, estimate
 from voicescreen_training.cohort import Cohort
+from voicescreen_training.statistics.bootstrap import bootstrap_weights, bootstrapped
+from voicescreen_training.statistics.splits import Split
 
 FOLDS = 5
 EARLIER_SHARE = 0.7
@@ -70,7 +71,7 @@ def compare_designs(
         optimism = None
         if each.inputs != Inputs.LABELS:
             lost = gain(each.name, Design.RANDOM_ROWS) - gain(each.name, Design.UNSEEN_SUBJECTS)
-            optimism = estimate(lost)
+            optimism = bootstrapped(lost)
         models.append(
             PredictorComparison(
                 model=each.name, inputs=each.inputs, designs=fits[each.name], optimism=optimism

@@ -5,17 +5,11 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from voicescreen.evidence import Estimate
+
 
 class Result(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
-
-
-class Estimate(Result):
-    """A figure with its 95% interval, from a Bayesian bootstrap over whole subjects."""
-
-    value: float
-    low: float
-    high: float
 
 
 class GiveAway(Result):

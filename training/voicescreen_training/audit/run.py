@@ -76,6 +76,11 @@ def _require_auditable(cohort: Cohort) -> None:
             f"{cohort.label} is the same in every row, so there is nothing to predict. "
             "Name another column with --label."
         )
+    if cohort.is_binary and cohort.time is not None:
+        raise InputError(
+            f"--time tests a numeric label on later rows, and {cohort.label} is a yes/no label. "
+            "Leave --time out, and keep its column from the models with --exclude."
+        )
     if np.bincount(cohort.speakers).max() == 1:
         raise InputError(
             "Every subject has one row, so no split can put a subject on both sides and there is "

@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from voicescreen.scoring.arrays import Floats, Indices
+from voicescreen.common.arrays import Floats, Indices
 from voicescreen_training.audit.columns import covariate_matrix
 from voicescreen_training.audit.identification import identify_subjects
 from voicescreen_training.audit.results import (
@@ -14,9 +14,9 @@ from voicescreen_training.audit.results import (
     Structure,
     Variance,
 )
-from voicescreen_training.audit.statistics import spearman
 from voicescreen_training.cohort import Cohort
-from voicescreen_training.selection import effect_sizes, speaker_means
+from voicescreen_training.statistics.effects import effect_sizes, spearman
+from voicescreen_training.statistics.speakers import deviations, speaker_means
 
 
 def describe(cohort: Cohort, *, trees: int, seed: int, jobs: int) -> Structure:
@@ -54,24 +54,16 @@ def _duplicates(cohort: Cohort) -> Duplicates:
     )
 
 
-def _deviations(values: Floats, speakers: Indices) -> Floats:
-    """Each row less its subject's mean."""
-    _, first_rows = np.unique(speakers, return_index=True)
-    # Shifting first leaves exact zeros for a constant subject; rounding dust would be ranked.
-    shifted = values - values[first_rows][speakers]
-    return np.asarray(shifted - speaker_means(shifted, speakers)[speakers])
-
-
 def _variance(target: Floats, speakers: Indices) -> Variance:
-    deviations = _deviations(target[:, None], speakers)[:, 0]
-    total, within = target.var(), np.mean(deviations**2)
+    within_subjects = deviations(target[:, None], speakers)[:, 0]
+    total, within = target.var(), np.mean(within_subjects**2)
     return Variance(
         total=total,
         between=total - within,
         within=within,
         between_share=1 - within / total,
         between_share_by_chance=(len(np.unique(speakers)) - 1) / (len(target) - 1),
-        subjects_whose_label_varies=len(np.unique(speakers[deviations != 0])),
+        subjects_whose_label_varies=len(np.unique(speakers[within_subjects != 0])),
     )
 
 
@@ -79,7 +71,7 @@ def _associations(cohort: Cohort, *, two_groups: bool) -> list[Association]:
     """Strongest between subjects first. Effect sizes need each subject to be in one group."""
     table = np.column_stack([cohort.values, cohort.target])
     means = speaker_means(table, cohort.speakers)
-    deviations = _deviations(table, cohort.speakers)
+    within_subjects = deviations(table, cohort.speakers)
     cohens_d = auc = np.full(len(cohort.features), np.nan)
     if two_groups:
         cohens_d, auc = effect_sizes(cohort.values, cohort.target, cohort.speakers)
@@ -87,7 +79,7 @@ def _associations(cohort: Cohort, *, two_groups: bool) -> list[Association]:
         Association(
             feature=name,
             spearman_between=spearman(means[:, index], means[:, -1]),
-            spearman_within=spearman(deviations[:, index], deviations[:, -1]),
+            spearman_within=spearman(within_subjects[:, index], within_subjects[:, -1]),
             cohens_d=cohens_d[index] if np.isfinite(cohens_d[index]) else None,
             auc=auc[index] if np.isfinite(auc[index]) else None,
         )

@@ -17,11 +17,11 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import ParameterGrid
 from sklearn.preprocessing import StandardScaler
 
-from voicescreen.scoring.arrays import Floats, Indices
+from voicescreen.common.arrays import Floats, Indices
 from voicescreen_training.audit.folds import NestedFold
 from voicescreen_training.audit.learners import Learner
-from voicescreen_training.audit.statistics import Split
-from voicescreen_training.selection import drop_collinear
+from voicescreen_training.fitting.selection import drop_collinear
+from voicescreen_training.statistics.splits import Split
 
 Setting = Mapping[str, Any]
 

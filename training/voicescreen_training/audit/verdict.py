@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from voicescreen.evidence import Estimate
 from voicescreen_training.audit.learners import MAJORITY
 from voicescreen_training.audit.results import (
     Classification,
     Design,
-    Estimate,
     Inputs,
     Leak,
     PredictorComparison,
@@ -22,7 +22,7 @@ MATERIAL_GAIN = 0.10
 
 _OPENING = {
     Leak.FOUND: "Identity leaks",
-    Leak.UNCLEAR: "Identity may leak, but the difference could be chance",
+    Leak.UNCLEAR: "It is unclear whether identity leaks materially",
     Leak.NONE: "No material identity leak found",
 }
 _ADVICE = {
@@ -36,7 +36,7 @@ _ADVICE = {
 
 def judge_classification(result: Classification, structure: Structure, table: Table) -> Verdict:
     optimism = result.auc_optimism
-    leak = _level(optimism, MATERIAL_AUC)
+    leak = leak_level(optimism, MATERIAL_AUC)
     headline = (
         f"{_OPENING[leak]}. Splitting by recording instead of by speaker "
         f"{'raises' if optimism.low > 0 else 'moves'} the average model's AUC by "
@@ -53,14 +53,16 @@ def judge_classification(result: Classification, structure: Structure, table: Ta
 
 def judge_regression(result: Regression, structure: Structure, table: Table) -> Verdict:
     levels = [
-        (model, model.optimism, _level(model.optimism, MATERIAL_GAIN))
+        (model, model.optimism, leak_level(model.optimism, MATERIAL_GAIN))
         for model in result.models
         if model.optimism is not None
     ]
     leaking = {model.inputs for model, _, level in levels if level == Leak.FOUND}
     # The model with both kinds of input is blamed only when neither leaks alone.
     through = sorted(leaking - {Inputs.BOTH}, key=list(Inputs).index) or list(leaking)
-    worst, optimism, leak = max(levels, key=lambda each: (each[2] == Leak.FOUND, each[1].value))
+    worst, optimism, leak = max(
+        levels, key=lambda each: (-list(Leak).index(each[2]), each[1].value)
+    )
     route = " and the ".join(inputs.replace("_", " ") for inputs in through)
     opening = f"{_OPENING[leak]} through the {route}" if through else _OPENING[leak]
     gap = (
@@ -76,10 +78,12 @@ def judge_regression(result: Regression, structure: Structure, table: Table) -> 
     )
 
 
-def _level(optimism: Estimate, material: float) -> Leak:
-    if optimism.value < material:
-        return Leak.NONE
-    return Leak.FOUND if optimism.low > 0 else Leak.UNCLEAR
+def leak_level(optimism: Estimate, material: float) -> Leak:
+    if optimism.value >= material:
+        return Leak.FOUND if optimism.low > 0 else Leak.UNCLEAR
+    # A small estimate is not enough: the interval must not leave room for a real leak either.
+    room = material if optimism.low > 0 else 2 * material
+    return Leak.NONE if optimism.high < room else Leak.UNCLEAR
 
 
 def _classifier_findings(result: Classification, leak: Leak) -> Iterator[str]:

@@ -4,8 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voicescreen.audio.sound.decode import RATE
-
-Floats = NDArray[np.float64]
+from voicescreen.common.arrays import Floats
 
 # The gain rises between the first two frequencies and falls between the last two. Mains hum and
 # rumble lie below the band, and a telephone carries nothing above it.

@@ -5,7 +5,7 @@ Full scale is ignored, so a normalised peak passes and clipping that was turned 
 
 import numpy as np
 
-from voicescreen.audio.sound.band import Floats
+from voicescreen.common.arrays import Floats
 
 
 def is_clipped(loud: Floats) -> bool:

@@ -6,8 +6,8 @@ from contextlib import suppress
 from itertools import chain, groupby
 
 import av
+import av.logging
 import numpy as np
-import puremagic
 from av.container import InputContainer
 from numpy.typing import NDArray
 
@@ -42,6 +42,8 @@ _ALLOWED = {
 
 # A file that was cut short, or that ends in a tag, has a broken packet at the edge.
 _TOLERATED_BAD_PACKETS = 2
+# In a pause, these send a marker for every 20 ms, which FFmpeg does not decode.
+_SKIP_PAUSES = ("amrnb", "amrwb")
 _SHORTEN = "Send a part of it: half a minute is enough."
 
 
@@ -49,10 +51,10 @@ def decode(data: bytes) -> NDArray[np.float32]:
     """Decode a file's first audio stream to samples at `RATE`, shaped (channels, time)."""
     if len(data) > MAX_BYTES:
         raise TooLargeError(f"The file is larger than {MAX_BYTES // 2**20} MiB. {_SHORTEN}")
+    if data.startswith(b"RIFX"):  # FFmpeg would read its samples in the wrong order, as noise
+        raise refusal(refusals.unsupported("big-endian WAV"))
     try:
-        with av.open(
-            io.BytesIO(data), "r", container_options=dict(_ALLOWED), metadata_errors="ignore"
-        ) as container:
+        with _open(data) as container:
             samples = _resample(_within_limits(_frames(container)))
     except (InputError, MemoryError):
         raise
@@ -64,17 +66,23 @@ def decode(data: bytes) -> NDArray[np.float32]:
     return samples
 
 
+def _open(data: bytes) -> InputContainer:
+    return av.open(
+        io.BytesIO(data), "r", container_options=dict(_ALLOWED), metadata_errors="ignore"
+    )
+
+
 def _why_unreadable(data: bytes) -> refusals.Reason:
-    """FFmpeg would name another format only by opening it, which is what it must not do."""
-    if not data or SIGNATURE.match(data):
-        return refusals.UNREADABLE
-    with suppress(puremagic.PureError):
-        # A match of under four bytes is as likely to be chance.
-        matches = [each for each in puremagic.magic_string(data) if len(each.byte_match) >= 4]
-        if matches:
-            best = max(matches, key=lambda each: (each.confidence, "audio" in each.mime_type))
-            return refusals.unsupported(f"{best.name} ({best.extension})")
-    return refusals.NOT_AUDIO
+    """FFmpeg names a format that it recognises, but may not open, in its log alone."""
+    level = av.logging.get_level()
+    av.logging.set_level(av.logging.ERROR)
+    with av.logging.Capture() as log, suppress(Exception):
+        _open(data).close()
+    av.logging.set_level(level)
+    for _, name, message in log:
+        if message.startswith("Format not on whitelist"):
+            return refusals.unsupported(av.ContainerFormat(name.split(",")[0], "r").long_name)
+    return refusals.UNREADABLE if not data or SIGNATURE.match(data) else refusals.NOT_AUDIO
 
 
 def _frames(container: InputContainer) -> Iterator[av.AudioFrame]:
@@ -87,10 +95,19 @@ def _frames(container: InputContainer) -> Iterator[av.AudioFrame]:
     for packet in container.demux(streams[0]):
         try:
             yield from streams[0].decode(packet)
-        except av.InvalidDataError:
+        except (av.InvalidDataError, av.PatchWelcomeError):
+            if streams[0].codec_context.name in _SKIP_PAUSES and packet.size < 10:
+                yield _silence_for(streams[0].codec_context)
+                continue
             bad_packets += 1
             if bad_packets > _TOLERATED_BAD_PACKETS:
                 raise
+
+
+def _silence_for(codec: av.AudioCodecContext) -> av.AudioFrame:
+    frame = av.AudioFrame.from_ndarray(np.zeros((1, codec.rate // 50), np.float32), "fltp", "mono")
+    frame.sample_rate = codec.rate
+    return frame
 
 
 def _within_limits(frames: Iterator[av.AudioFrame]) -> Iterator[av.AudioFrame]:

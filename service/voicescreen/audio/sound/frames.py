@@ -6,13 +6,10 @@ from typing import Self
 import numpy as np
 import parselmouth
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 
-from voicescreen.audio.sound.band import Floats, level_db
+from voicescreen.audio.sound.band import level_db
 from voicescreen.audio.sound.decode import RATE
-
-Flags = NDArray[np.bool_]
-Indices = NDArray[np.intp]
+from voicescreen.common.arrays import Flags, Floats, Indices
 
 STEP_SECONDS = 0.01
 _MARGIN_SECONDS = 0.05
@@ -76,8 +73,9 @@ class Sound:
         """Pitch above 1 Hz; 0 where there is none."""
         return 12 * np.log2(np.maximum(self.hertz, 1))
 
-    def samples_of(self, frames: Flags) -> Floats:
-        """The recorded samples of the chosen frames, end to end."""
+    def loudest_voice(self) -> Floats:
+        """The recorded samples of the loudest voiced frames, end to end."""
+        frames = self.voiced & (self.level_db > np.quantile(self.level_db[self.voiced], 0.9) - 6)
         step = round(STEP_SECONDS * RATE)
         firsts = np.clip((self.times[frames] * RATE).astype(int), 0, len(self.recorded) - step)
         return np.ravel(sliding_window_view(self.recorded, step)[firsts // 2 * 2])

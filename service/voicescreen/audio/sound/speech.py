@@ -6,11 +6,13 @@ from typing import Self
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from voicescreen.audio.sound.band import Floats
-from voicescreen.audio.sound.frames import STEP_SECONDS, Flags, Sound, frames_in, runs
+from voicescreen.audio.sound.frames import STEP_SECONDS, Sound, frames_in, runs
+from voicescreen.common.arrays import Flags, Floats
 
 _VOWELS_DB = 15  # below the loud level
 _LEAST_VOWEL_SECONDS = 0.3
+_DRIFT_DB = 22  # a second that is quieter still is a pause
+_DRIFT_REACH = 4  # seconds
 
 _HIGHEST_PITCH_HZ = 400
 _LEAST_CONSONANTS_A_SECOND = 1
@@ -25,7 +27,9 @@ class Voice:
     """A sound's levels, measured against its own loud parts."""
 
     level_db: Floats
-    """0 is the level that a tenth of the voiced frames exceed."""
+    """0 is the level that a tenth of the voiced frames exceed, once the drift is taken out."""
+    drift_db: Floats
+    """Slow changes of level, as when a reader turns away or a phone is put down."""
     vowels: Flags
     """Voiced and loud: not hum, a breath or someone far away."""
 
@@ -35,11 +39,12 @@ class Voice:
         least = frames_in(_LEAST_VOWEL_SECONDS)
         if voiced.sum() < least:
             return None
+        drift = _running_peak(np.where(voiced, levels, -np.inf))
+        levels = levels - drift
         # Hum counts as voiced, and can outlast the voice.
-        audible = voiced & (levels > np.sort(levels[voiced])[-least] - 25)
-        levels = levels - np.quantile(levels[audible], 0.9)
+        levels -= np.quantile(levels[voiced & (levels > -25)], 0.9)
         vowels = voiced & (levels > -_VOWELS_DB)
-        return cls(levels, vowels) if vowels.sum() >= least else None
+        return cls(levels, drift, vowels) if vowels.sum() >= least else None
 
     def fall_db(self, seconds: float, quantile: float) -> float:
         """How far the level falls within this time of a vowel, among its steeper falls."""
@@ -53,6 +58,22 @@ class Voice:
         padded = np.pad(np.where(self.vowels, self.level_db, -np.inf), reach, "edge")
         peaks = sliding_window_view(padded, reach + 1).max(axis=1)
         return len(runs(np.minimum(peaks[:-reach], peaks[reach:]) - self.level_db > depth_db)[0])
+
+
+def _running_peak(levels: Floats) -> Floats:
+    """The median, over the nearby seconds that hold the voice, of each second's highest level.
+
+    A median follows a step at once, and ignores a laugh or a cough.
+    """
+    second = frames_in(1)
+    starts = np.arange(0, len(levels), second)
+    peaks = np.maximum.reduceat(levels, starts)
+    spoken = peaks > np.quantile(peaks[np.isfinite(peaks)], 0.85, method="higher") - _DRIFT_DB
+    nearby = sliding_window_view(
+        np.pad(peaks[spoken], _DRIFT_REACH, "reflect"), 2 * _DRIFT_REACH + 1
+    )
+    medians = np.median(nearby, axis=1)
+    return np.asarray(np.interp(np.arange(len(levels)), starts[spoken] + second / 2, medians))
 
 
 def speech_in(sound: Sound, frames: slice = slice(None)) -> Voice | None:

@@ -4,16 +4,18 @@ import numpy as np
 
 from voicescreen.audio.refusals import CLIPPED, Reason, refusal
 from voicescreen.audio.sound.clipping import is_clipped
-from voicescreen.audio.sound.frames import Sound
+from voicescreen.audio.sound.frames import Sound, frames_in, window_means
 from voicescreen.audio.sound.speech import Voice
 from voicescreen.audio.tasks.reading import TASK
 from voicescreen.audio.tasks.reading.timing import SOUNDING_DB, Phrases
 
 _LEAST_SECONDS = 10
 _LEAST_SPEAKING_SECONDS = 3
-_LOUDEST_DB = 6
 # Any nearer, and the background crosses the level that counts as speech, which fills the pauses.
 _LEAST_BACKGROUND_DB = SOUNDING_DB + 4
+_LEAST_HUM_DB = 22
+_QUIET = 0.04  # even a reader who never pauses is silent for this share of the time
+_MOST_TALK_IN_PAUSES = 0.27
 _LEAST_FALL_DB = 17  # within 0.1 s, where a word ends abruptly
 
 _TOO_BRIEF = Reason(
@@ -22,7 +24,7 @@ _TOO_BRIEF = Reason(
 )
 _NOISY = Reason(
     "too_noisy",
-    "The background is too loud to tell the pauses from the words.",
+    "Noise or another voice is too loud to tell the pauses from the words.",
     "Record again in a quieter room, with nobody else talking, and closer to the microphone",
 )
 _ECHOING = Reason(
@@ -36,16 +38,36 @@ def check(sound: Sound, voice: Voice, phrases: Phrases) -> None:
     is_brief = round(phrases.seconds) < _LEAST_SECONDS
     if is_brief or phrases.speaking_seconds < _LEAST_SPEAKING_SECONDS:
         raise refusal(_TOO_BRIEF, TASK)
-    if is_clipped(sound.samples_of(voice.vowels & (voice.level_db > -_LOUDEST_DB))):
+    if is_clipped(sound.loudest_voice()):
         raise refusal(CLIPPED)
-    if -_background_db(voice, phrases) < _LEAST_BACKGROUND_DB:
+    if -_background_db(voice, phrases) < _LEAST_BACKGROUND_DB or _hums(sound, voice, phrases):
         raise refusal(_NOISY)
     if voice.fall_db(0.1, 0.97) < _LEAST_FALL_DB:
         raise refusal(_ECHOING)
+    if _talk_in_pauses(sound, voice, phrases) > _MOST_TALK_IN_PAUSES:
+        raise refusal(_NOISY)
 
 
 def _background_db(voice: Voice, phrases: Phrases) -> float:
-    """The usual level in the pauses. Other talkers leave few, so the quietest tenth counts too."""
-    levels = voice.level_db[phrases.span]
+    """The usual level in the pauses, or in the quietest moments if noise has left few pauses.
+
+    It is taken against the voice where that is at its softest.
+    """
+    drift = voice.drift_db[phrases.span]
+    levels = voice.level_db[phrases.span] + drift - np.quantile(drift, 0.1)
     pauses = levels[~phrases.speaking(len(voice.level_db))[phrases.span]]
-    return float(max(np.quantile(levels, 0.1), np.median(pauses) if len(pauses) else -np.inf))
+    return float(max(np.quantile(levels, _QUIET), np.median(pauses) if len(pauses) else -np.inf))
+
+
+def _hums(sound: Sound, voice: Voice, phrases: Phrases) -> bool:
+    """Hum lies below the band in which pauses are found, but it misleads the pitch track."""
+    quiet = np.quantile(sound.level_db[phrases.span], _QUIET)
+    return bool(np.quantile(sound.level_db[voice.vowels], 0.9) - quiet < _LEAST_HUM_DB)
+
+
+def _talk_in_pauses(sound: Sound, voice: Voice, phrases: Phrases) -> float:
+    """The share of the time between the reader's strong vowels in which a voice goes on."""
+    levels, reach = voice.level_db[phrases.span], frames_in(0.25)
+    between = window_means(np.pad(levels > -9, reach), 2 * reach + 1) == 0
+    talk = between & sound.voiced[phrases.span] & (levels > -_LEAST_BACKGROUND_DB)
+    return float(talk.sum() / max(between.sum(), frames_in(1)))

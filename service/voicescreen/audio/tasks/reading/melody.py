@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from voicescreen.audio.sound.band import Floats
+from voicescreen.common.arrays import Floats
 
 _REACH_SEMITONES = 9  # from the median; what lies further is an octave error, or creak
 _FINEST_SEMITONES = 0.1  # keeps the logarithm finite for a wholly flat voice

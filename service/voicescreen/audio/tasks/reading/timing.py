@@ -5,15 +5,16 @@ from typing import Self
 
 import numpy as np
 
-from voicescreen.audio.sound.band import Floats
-from voicescreen.audio.sound.frames import STEP_SECONDS, Flags, Indices, frames_in, joined, runs
+from voicescreen.audio.sound.frames import STEP_SECONDS, frames_in, joined, runs
 from voicescreen.audio.sound.speech import Voice
+from voicescreen.common.arrays import Flags, Floats, Indices
 
 SOUNDING_DB = 22  # below the loud level
 _SHORTEST_PAUSE_SECONDS = 0.2
 _SHORTEST_VOWEL = frames_in(0.03)
-# A sound this brief and this far from the rest is a cough or an "mm", before or after the reading.
-_STRAY, _STRAY_GAP = frames_in(0.7), frames_in(1.5)
+# Speech this brief and this far from the rest is a remark, before or after the reading.
+_REMARK, _LEAST_REMARK_GAP = frames_in(4), frames_in(1.5)
+_LONGEST_PAUSE_SECONDS = 3  # the rest of a longer one is an interruption
 _SYLLABLE_DIP_DB = 2
 
 
@@ -31,21 +32,29 @@ class Phrases:
         vowels = np.cumulative_sum(voice.vowels, include_initial=True)
         spoken = vowels[ends] - vowels[starts] >= _SHORTEST_VOWEL
         starts, ends = joined(starts[spoken], ends[spoken], frames_in(_SHORTEST_PAUSE_SECONDS))
-        firsts, lasts = joined(starts, ends, _STRAY_GAP)
-        lasting = lasts - firsts > _STRAY
-        if not lasting.any():
-            return None
-        inside = (starts >= firsts[lasting][0]) & (ends <= lasts[lasting][-1])
-        return cls(starts[inside], ends[inside])
+        if len(starts) < 2:
+            return cls(starts, ends) if len(starts) else None
+        far = max(_LEAST_REMARK_GAP, round(2.5 * np.quantile(starts[1:] - ends[:-1], 0.25)))
+        firsts, lasts = joined(starts, ends, far)
+        if (lasting := lasts - firsts > min(_REMARK, (ends[-1] - starts[0]) / 8)).any():
+            inside = (starts >= firsts[lasting][0]) & (ends <= lasts[lasting][-1])
+            starts, ends = starts[inside], ends[inside]
+        return cls(starts, ends)
 
     @property
     def span(self) -> slice:
         return slice(self.starts[0], self.ends[-1])
 
     @property
+    def pauses(self) -> Floats:
+        """In seconds."""
+        gaps = (self.starts[1:] - self.ends[:-1]) * STEP_SECONDS
+        return np.minimum(gaps, _LONGEST_PAUSE_SECONDS)
+
+    @property
     def seconds(self) -> float:
-        """From the first word to the last."""
-        return float(self.ends[-1] - self.starts[0]) * STEP_SECONDS
+        """From the first word to the last, less any interruption."""
+        return self.speaking_seconds + float(self.pauses.sum())
 
     @property
     def speaking_seconds(self) -> float:
@@ -57,7 +66,7 @@ class Phrases:
 
 
 def timing_measures(voice: Voice, phrases: Phrases, voiced: Flags) -> dict[str, float]:
-    pauses = (phrases.starts[1:] - phrases.ends[:-1]) * STEP_SECONDS
+    pauses = phrases.pauses
     pause_length = float(np.median(pauses)) if len(pauses) else _SHORTEST_PAUSE_SECONDS
     voiced = voiced & phrases.speaking(len(voiced)) & (voice.level_db > -SOUNDING_DB)
     starts, ends = joined(*runs(voiced), _SHORTEST_VOWEL)

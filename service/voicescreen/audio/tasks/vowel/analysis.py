@@ -14,18 +14,19 @@ from voicescreen.audio.tasks.vowel.classic import classic_measures
 from voicescreen.audio.tasks.vowel.modulation import modulation_measures, track_contours
 from voicescreen.audio.tasks.vowel.steady import SteadyPart, find_steady_part
 
-# A steady part this long was held on purpose, however long the examiner talked before it.
 _DELIBERATE_SECONDS = 2.5
-# A shorter one, amid more than this many times as much speech, is a reader's hesitation.
-_WEIGHT_A_SECOND = 10
 
 
 def hear(sound: Sound) -> Heard | None:
     part = find_steady_part(sound)
-    if not part:
-        return None
-    weight = math.inf if part.seconds >= _DELIBERATE_SECONDS else _WEIGHT_A_SECOND * part.seconds
-    return Heard(weight, partial(_measure, sound, part))
+    return Heard(_weight(part), partial(_measure, sound, part)) if part else None
+
+
+def _weight(part: SteadyPart) -> float:
+    """How many seconds of speech around the vowel would make it a reader's hesitation."""
+    if part.is_last or part.seconds >= _DELIBERATE_SECONDS:
+        return math.inf  # however long the examiner talked
+    return part.seconds * (10 if part.is_apart else 3)
 
 
 def _measure(sound: Sound, part: SteadyPart) -> dict[str, float]:

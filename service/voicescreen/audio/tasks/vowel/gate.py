@@ -5,10 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 
 from voicescreen.audio.refusals import CLIPPED, NO_VOICE, TOO_LITTLE_VOICING, Reason, refusal
-from voicescreen.audio.sound.band import Floats
 from voicescreen.audio.sound.clipping import is_clipped
 from voicescreen.audio.tasks.vowel import TASK
 from voicescreen.audio.tasks.vowel.modulation import Contours
+from voicescreen.common.arrays import Floats
 
 _LEAST_VOICED_SHARE = 0.6
 _LEAST_OVERTONE_DB = -25

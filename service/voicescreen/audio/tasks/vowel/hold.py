@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from voicescreen.audio.sound.band import Floats
-from voicescreen.audio.sound.frames import Flags, Indices, Sound, frames_in, window_means
+from voicescreen.audio.sound.frames import Sound, frames_in, window_means
 from voicescreen.audio.sound.speech import band_balance, speech_in
+from voicescreen.common.arrays import Flags, Floats, Indices
 
 _SECOND = frames_in(1.0)
 _LONGEST_BREAK = frames_in(0.3)

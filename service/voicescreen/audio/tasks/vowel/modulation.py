@@ -6,8 +6,9 @@ import numpy as np
 import parselmouth
 from numpy.typing import NDArray
 
-from voicescreen.audio.sound.band import Floats, level_db
+from voicescreen.audio.sound.band import level_db
 from voicescreen.audio.tasks.vowel.steady import SteadyPart
+from voicescreen.common.arrays import Floats
 
 _STEP_SECONDS = 0.0025
 _SPIKE_FRAMES = 4

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from voicescreen.audio.sound.band import Floats
 from voicescreen.audio.sound.decode import RATE
-from voicescreen.audio.sound.frames import Sound
+from voicescreen.audio.sound.frames import Sound, frames_in
 from voicescreen.audio.tasks.vowel.hold import Holds
+from voicescreen.common.arrays import Floats
 
 _SHORTEST_SECONDS = 1.0
 # Later, the speaker runs out of breath, and a long recording would differ from a short one.
@@ -20,6 +20,7 @@ _ONSET_SECONDS = 0.25
 _OFFSET_SECONDS = 0.15
 _LEAST_HELD_SHARE = 0.4
 _BRIEF_SECONDS = 1.5
+_PAUSE, _WORD, _MUCH_TALK = frames_in(0.3), frames_in(0.7), frames_in(3)
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +29,10 @@ class SteadyPart:
 
     span: slice
     pitch_hz: float
+    is_last: bool
+    """No more than a word follows the vowel."""
+    is_apart: bool
+    """A pause lies on each side of it."""
 
     @property
     def seconds(self) -> float:
@@ -50,12 +55,22 @@ def find_steady_part(sound: Sound) -> SteadyPart | None:
     inside = frames[(times[frames] >= start) & (times[frames] <= end)]
     if end - start < _SHORTEST_SECONDS or not len(inside):
         return None
-    # A drawn-out syllable is brief, lies amid other sound, and is not held throughout.
-    is_doubtful = end - start < _BRIEF_SECONDS and sound.voiced.sum() > 1.1 * len(frames)
-    if holds.held[inside].mean() < (0.95 if is_doubtful else _LEAST_HELD_SHARE):
+    loud = np.flatnonzero(sound.voiced & (sound.level_db > np.median(sound.level_db[frames]) - 15))
+    before, after = loud[loud < frames[0]], loud[loud > frames[-1]]
+    # Amid other sound, it could be a drawn-out syllable, or slow speech that an echo has blurred.
+    least_held = _LEAST_HELD_SHARE
+    if end - start < _BRIEF_SECONDS and sound.voiced.sum() > 1.1 * len(frames):
+        least_held = 0.95
+    elif np.sum(~holds.held[np.append(before, after)]) > _MUCH_TALK:
+        least_held = 0.8
+    if holds.held[inside].mean() < least_held:
         return None
-    span = slice(round(start * RATE), round(end * RATE))
-    return SteadyPart(span, _usual_pitch(sound.hertz[inside]))
+    return SteadyPart(
+        span=slice(round(start * RATE), round(end * RATE)),
+        pitch_hz=_usual_pitch(sound.hertz[inside]),
+        is_last=len(after) < _WORD,
+        is_apart=bool((np.append(frames[0] - before, after - frames[-1]) >= _PAUSE).all()),
+    )
 
 
 def _usual_pitch(hertz: Floats) -> float:

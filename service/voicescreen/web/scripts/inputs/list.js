@@ -25,7 +25,7 @@ const VERDICT = [
     key: "call",
     kind: "call",
     highestFirst: true,
-    cell: ({ call, isWarned }) => (call ? [callBadge(call), isWarned && warned()] : note("None")),
+    cell: (entry) => (entry.call ? [callBadge(entry), entry.isWarned && warned()] : note("None")),
   },
 ];
 const COLUMNS = {

@@ -4,10 +4,11 @@ import { subjectOf } from "./subjects.js";
 
 /** The subject travels as text: the page then pays only for the ones that it opens. */
 function entry(verdict, title) {
-  const { row, id, speaker, recordings, rejected, risk, threshold, call } = verdict;
+  const { row, id, speaker, recordings, rejected, risk, threshold, call, borderline } = verdict;
   const subject = JSON.stringify(subjectOf(verdict, title));
   const isWarned = verdict.warnings.length > 0;
-  return { row, id, speaker, recordings, rejected, risk, threshold, call, isWarned, subject };
+  const result = { risk, threshold, call, borderline, isWarned };
+  return { row, id, speaker, recordings, rejected, ...result, subject };
 }
 
 function recordingEntry(verdict) {

@@ -3,10 +3,15 @@
 export const measuresOf = (verdict) =>
   Object.fromEntries(verdict.shap.contributions.map(({ feature, value }) => [feature, value]));
 
-/** A speaker's measures are means after clipping, so only the study knows what was clipped. */
+/** A speaker's measures are means, so only the study knows their takes and what was clipped. */
 export const subjectOf = (verdict, title) => ({
   title,
   level: "recordings" in verdict ? "speaker" : "recording",
   measures: measuresOf(verdict),
-  warnings: verdict.warnings,
+  fromStudy: {
+    warnings: verdict.warnings,
+    retake_interval: verdict.retake_interval,
+    borderline: verdict.borderline,
+    summary: verdict.summary,
+  },
 });

@@ -84,7 +84,7 @@ export function startVoice({ present, prevalence, models }) {
       { onclick },
       el("span.name", {}, title),
       el("span.number", {}, score(verdict.risk, verdict.threshold)),
-      callBadge(verdict.call),
+      callBadge(verdict),
     );
     return button;
   }

@@ -4,41 +4,42 @@ import { cardAddress } from "../api.js";
 import { byId, el, fill } from "../dom.js";
 import { counted, fixed, wholePercent } from "../format.js";
 
-export function showEvidence(model, level) {
-  const { patients, healthy, held_out_sites: sites, [level]: performance } = model.evidence;
-  const figure = (name, { value, low, high }, write, meaning) => {
-    return el(
-      "div",
+function figure(name, { value, low, high }, write, meaning) {
+  return el(
+    "div",
+    {},
+    el("dt", {}, name),
+    el(
+      "dd",
       {},
-      el("dt", {}, name),
-      el(
-        "dd",
-        {},
-        el("strong", { id: name.toLowerCase() }, write(value)),
-        el("span.note", {}, ` ${write(low)} to ${write(high)}`),
-      ),
-      el("dd.note", {}, meaning),
-    );
-  };
-  const auc = (estimate) =>
-    figure("AUC", estimate, (value) => fixed(value, 2), "how well the score tells voices apart");
-  let heldOut = `for each ${level}, on speakers`;
-  if (model.makes_calls) {
-    const { sensitivity, specificity } = performance;
-    fill(
-      byId("figures"),
+      el("strong", { id: name.toLowerCase() }, write(value)),
+      el("span.note", {}, ` ${write(low)} to ${write(high)}`),
+    ),
+    el("dd.note", {}, meaning),
+  );
+}
+
+export function showEvidence(model, subjectLevel) {
+  // Whether a model beats chance is judged on speakers.
+  const level = model.makes_calls ? subjectLevel : "speaker";
+  const { sensitivity, specificity, auc, tested_on: testedOn } = model.most_external[level];
+  const { patients, healthy, [level]: atHome } = model.evidence;
+  const { calibration_slope: slope, calibration_intercept: intercept } = atHome;
+  fill(
+    byId("figures"),
+    model.makes_calls && [
       figure("Sensitivity", sensitivity, wholePercent, "of voices with Parkinson’s are referred"),
       figure("Specificity", specificity, wholePercent, "of voices without it are cleared"),
-      auc(performance.auc),
-    );
-  } else {
-    fill(byId("figures"), auc(model.external_auc));
-    heldOut = `for each speaker, ${sites.length ? "at sites" : "on speakers"}`;
-  }
+    ],
+    figure("AUC", auc, (value) => fixed(value, 2), "how well the score tells voices apart"),
+  );
   fill(
     byId("provenance"),
-    `Measured ${heldOut} held out from fitting: ${counted(patients, "patient")} `,
+    `Measured for each ${level}, on ${testedOn}: ${counted(patients, "patient")} `,
     `and ${counted(healthy, "healthy speaker")}. Ranges are 95% intervals. `,
+    slope &&
+      `Calibration slope ${fixed(slope.value, 2)} and intercept ${fixed(intercept.value, 2)}, ` +
+        "where 1 and 0 are ideal. ",
     `Model ${model.name}, version ${model.version}.`,
   );
   byId("card-link").href = cardAddress(model);

@@ -1,7 +1,7 @@
 // The result. It screens whatever subject it is given, at the prevalence that the user set.
 //
 // Where there is nothing to screen, a subject is `{hint}`, perhaps with `retry()`. Otherwise it is
-// `{title, measures}`, perhaps with a `level`, its study's `warnings`, the measures of its audio
+// `{title, measures}`, perhaps with a `level`, fields known `fromStudy`, the measures of its audio
 // `takes`, and `review(problems)`, which shows a refusal beside the fields at fault and returns a
 // hint if it could.
 
@@ -14,7 +14,7 @@ import { showMeasured } from "./measured.js";
 import { noticeOf, showCaveat } from "./notice.js";
 import { showReasons } from "./reasons.js";
 import { showThousand } from "./thousand.js";
-import { CALLS, showVerdict } from "./verdict.js";
+import { callOf, showVerdict } from "./verdict.js";
 
 // On the way to 0.25, "0" is refused. A refusal waits this long for the next keystroke.
 const TYPING_PAUSE_MS = 400;
@@ -49,7 +49,7 @@ async function screen(share) {
     const verdict = await screenMeasures(model, subject, { prevalence: share }, signal);
     if (signal.aborted) return;
     subject.review?.([]);
-    showResult({ ...verdict, warnings: subject.warnings ?? verdict.warnings });
+    showResult({ ...verdict, ...subject.fromStudy });
   } catch (refusal) {
     await new Promise((resume) => setTimeout(resume, TYPING_PAUSE_MS));
     if (!signal.aborted) showRefusal(refusal, share);
@@ -78,10 +78,10 @@ function showResult(verdict) {
   showVerdict(verdict, subject.title);
   byId("meaning").hidden = !model.makes_calls;
   showThousand(verdict);
-  showReasons(verdict, inputs);
+  showReasons(verdict, inputs, model.stable_from);
   showMeasured(model, subject.takes);
   const [caveat] = noticeOf(model).caveat;
-  const words = `${CALLS[verdict.call]} · score ${score(verdict.risk, verdict.threshold)}`;
+  const words = `${callOf(verdict)} · score ${score(verdict.risk, verdict.threshold)}`;
   fill(
     byId("peek"),
     el(

@@ -14,7 +14,6 @@ import {
   withMinus,
 } from "../format.js";
 
-const STABLE_FROM = 0.9;
 const STRONGEST_SHOWN = 8;
 const FAMILIES_SHOWN = 6;
 
@@ -33,13 +32,13 @@ function placesFor(steps) {
   return largest ? Math.min(Math.max(1 - Math.floor(Math.log10(largest)), 2), 4) : 2;
 }
 
-export function showReasons(verdict, inputs) {
-  shown = { verdict, inputs };
+export function showReasons(verdict, inputs, stableFrom) {
+  shown = { verdict, inputs, stableFrom };
   draw(showsAll);
 }
 
 function draw(all) {
-  const { verdict, inputs } = shown;
+  const { verdict, inputs, stableFrom } = shown;
   const { contributions } = verdict.shap;
   const isShort = contributions.length <= STRONGEST_SHOWN + 1;
   const limit = all || isShort ? Infinity : STRONGEST_SHOWN;
@@ -49,13 +48,14 @@ function draw(all) {
     label: labelOf(inputs.get(feature)),
     unit: shortUnit(inputs.get(feature)),
     stability: stabilities.get(feature),
+    isUnstable: stabilities.get(feature) < stableFrom,
   });
   fill(byId("shap"), waterfall(verdict, describe, limit));
   fill(byId("lime"), weights(verdict.lime, describe, limit));
   fill(
     byId("stability"),
-    `Unstable: the measure pushes this way in under ${wholePercent(STABLE_FROM)} of refits on `,
-    "resampled speakers, so do not lean on it.",
+    `Unstable: the measure pushes this way in under ${wholePercent(stableFrom)} of refits on `,
+    "reweighted speakers, so do not lean on it.",
   );
   toggle.hidden = isShort;
   fill(toggle, all ? "Show the strongest" : `Show all ${contributions.length}`);
@@ -144,8 +144,7 @@ function scaleOver(values) {
   return (value) => (value - lowest) / (highest - lowest || Number.EPSILON);
 }
 
-function barRow({ feature, label, detail, effect, stability, from, to }, along, places) {
-  const isUnstable = stability < STABLE_FROM;
+function barRow({ feature, label, detail, effect, stability, isUnstable, from, to }, along, places) {
   const style = { "--from": along(Math.min(from, to)), "--to": along(Math.max(from, to)) };
   const bar = el(`i.bar.${effect < 0 ? "lowers" : "raises"}`, { style });
   const attributes = {

@@ -4,30 +4,32 @@ import { byId, el, fill } from "../dom.js";
 import { counted, score, wholePercent } from "../format.js";
 import { noticeOf } from "./notice.js";
 
-export const CALLS = {
+const CALLS = {
   refer: "Refer for follow-up",
   clear: "No follow-up indicated",
   inconclusive: "Inconclusive",
 };
+
+export const callOf = ({ call, borderline }) => CALLS[call] + (borderline ? " (borderline)" : "");
 
 const WARNINGS_IN_FULL = 2;
 
 export function showVerdict(verdict, title) {
   byId("verdict").dataset.call = verdict.call;
   fill(byId("subject"), title);
-  fill(byId("call"), CALLS[verdict.call]);
+  fill(byId("call"), callOf(verdict));
   fill(byId("summary"), verdict.summary);
   fill(byId("gauge"), gauge(verdict));
   fill(
     byId("not-a-chance"),
     el("strong", {}, "The score is not this person’s chance of having Parkinson’s. "),
-    `It is scaled to a study in which ${wholePercent(verdict.model.prevalence)} of the recordings `,
-    `came from patients. ${noticeOf(verdict.model).general}`,
+    `It is scaled to a study in which ${wholePercent(verdict.model.prevalence)} had the disease. `,
+    noticeOf(verdict.model).general,
   );
   showWarnings(verdict.warnings);
 }
 
-function gauge({ call, risk, risk_interval: [low, high], threshold }) {
+function gauge({ call, risk, risk_interval: [low, high], retake_interval: retake, threshold }) {
   const style = { "--risk": risk, "--low": low, "--high": high, "--threshold": threshold };
   const interval = `95% interval ${score(low, threshold)} to ${score(high, threshold)}`;
   const makesCalls = call !== "inconclusive";
@@ -39,7 +41,14 @@ function gauge({ call, risk, risk_interval: [low, high], threshold }) {
       el("strong", { id: "risk" }, score(risk, threshold)),
       el("span.note", { id: "interval" }, interval),
     ),
-    el("div.scale", { style }, el("i.interval"), el("i.point"), makesCalls && el("i.threshold")),
+    el(
+      "div.scale",
+      { style },
+      retake && el("i.retake", { style: { "--low": retake[0], "--high": retake[1] } }),
+      el("i.interval"),
+      el("i.point"),
+      makesCalls && el("i.threshold"),
+    ),
     el(
       "p.ticks.note",
       { style },
@@ -47,6 +56,12 @@ function gauge({ call, risk, risk_interval: [low, high], threshold }) {
       makesCalls && el("span", { id: "threshold" }, `Refer from ${score(threshold, risk)}`),
       el("span", { "aria-hidden": "true" }, "1"),
     ),
+    retake &&
+      el(
+        "p.note",
+        { id: "retake" },
+        `Another take would score ${retake.map((end) => score(end, threshold)).join(" to ")}.`,
+      ),
   ];
 }
 

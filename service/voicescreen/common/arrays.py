@@ -1,0 +1,20 @@
+"""Array types, and moving between probabilities and log-odds."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+Flags = NDArray[np.bool_]
+
+
+def sigmoid(log_odds: Floats) -> Floats:
+    # The cap keeps exp finite; the risk there is 1e-304.
+    result: Floats = 1 / (1 + np.exp(np.minimum(-log_odds, 700)))
+    return result
+
+
+def logit(probability: float) -> float:
+    return math.log(probability / (1 - probability))

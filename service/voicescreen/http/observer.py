@@ -1,0 +1,94 @@
+"""What every request passes first: it gets an id, and is timed, counted and logged.
+
+Logs name the route's pattern, never the path, query or body, which may hold users' data.
+"""
+
+import asyncio
+import itertools
+import secrets
+import sys
+import time
+import traceback
+from collections.abc import Mapping
+from contextlib import suppress
+
+import orjson
+from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from voicescreen.errors import Problem
+from voicescreen.http.errors import WorkerError, refusal
+from voicescreen.http.metrics import Metrics
+
+_CLIENT_LEFT = 499
+_NO_SNIFFING = (b"x-content-type-options", b"nosniff")
+
+
+class Log:
+    """JSON lines on standard error, written once a turn of the event loop.
+
+    The logging module would cost a fifth of a whole request.
+    """
+
+    def __init__(self) -> None:
+        self._lines: list[bytes] = []
+
+    def add(self, entry: Mapping[str, object]) -> None:
+        if not self._lines:
+            asyncio.get_running_loop().call_soon(self._flush)
+        self._lines.append(orjson.dumps(entry, option=orjson.OPT_APPEND_NEWLINE))
+
+    def _flush(self) -> None:
+        lines, self._lines = self._lines, []
+        with suppress(OSError):  # a full disk or a closed pipe must not stop the answers
+            sys.stderr.write(b"".join(lines).decode())
+
+
+class RequestObserver:
+    def __init__(self, app: ASGIApp, metrics: Metrics, access_log: bool) -> None:
+        self._app, self._metrics, self._access_log = app, metrics, access_log
+        self._log = Log()
+        self._prefix, self._numbers = secrets.token_hex(6), itertools.count(1)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        started = time.perf_counter()
+        request_id = f"{self._prefix}-{next(self._numbers)}"
+        status = 0
+
+        async def send_with_id(message: Message) -> None:
+            nonlocal status
+            if "status" in message:
+                status = message["status"]
+                identity = (b"x-request-id", request_id.encode())
+                message["headers"] = [*message["headers"], identity, _NO_SNIFFING]
+            await send(message)
+
+        try:
+            await self._app(scope, receive, send_with_id)
+        except ClientDisconnect:
+            status = _CLIENT_LEFT
+        except Exception as error:
+            # The exception's own text may quote the input, so only its place is logged.
+            where = traceback.format_tb(error.__traceback__)
+            where += error.where if isinstance(error, WorkerError) else []
+            self._log.add({"request_id": request_id, "error": type(error).__name__, "at": where})
+            if not status:
+                message = f"The service failed. Report request {request_id} to its operator."
+                await refusal(500, [Problem("internal", message)])(scope, receive, send_with_id)
+
+        seconds = time.perf_counter() - started
+        route = getattr(scope.get("route"), "path", "other")
+        self._metrics.count_request(route, status, seconds)
+        if self._access_log:
+            self._log.add(
+                {
+                    "time": time.time(),
+                    "request_id": request_id,
+                    "route": route,
+                    "status": status,
+                    "microseconds": int(seconds * 1e6),
+                }
+            )
+        return None

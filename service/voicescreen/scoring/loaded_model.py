@@ -1,0 +1,86 @@
+"""A loaded model: it checks, scores and answers, and knows nothing of files or HTTP."""
+
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+
+from voicescreen.audio.tasks import TASKS, task_of
+from voicescreen.errors import InputError
+from voicescreen.model_file import ModelFile
+from voicescreen.results import Options
+from voicescreen.scoring.answers import Answer, AnswerWriter
+from voicescreen.scoring.scorer import Scorer
+from voicescreen.scoring.tally import Tally
+
+Recording = tuple[str | None, list[float]]
+
+
+class LoadedModel(Scorer):
+    def __init__(self, name: str, spec: ModelFile, version: str) -> None:
+        super().__init__(name, spec, version)
+        self.writer = AnswerWriter(self)
+        self.task = task_of(spec.extractor)
+
+    @property
+    def why_not_audio(self) -> str | None:
+        """Why this model cannot screen what this release measures from audio, if it cannot."""
+        remedy = "Choose an audio model, or fit one on the output of `voicescreen measure`."
+        if self.spec.extractor is None:
+            return f"The model {self.name} was not fitted on voicescreen's audio measures. {remedy}"
+        if self.task is None:
+            ours = " and ".join(task.extractor for task in TASKS.values())
+            return (
+                f"The model {self.name} takes measures from {self.spec.extractor}, and this "
+                f"release measures with {ours}. {remedy}"
+            )
+        if absent := sorted({*self.features} - {measure.name for measure in self.task.measures}):
+            needs = ", ".join(absent)
+            return f"The model {self.name} needs {needs}, which audio cannot give. {remedy}"
+        return None
+
+    def for_audio(self) -> dict[str, "LoadedModel"]:
+        """This model under the name of its task. Raises `InputError` if it takes no audio."""
+        if refusal := self.why_not_audio:
+            raise InputError(refusal)
+        assert self.task
+        return {self.task.name: self}
+
+    def answer_each(
+        self, recordings: Sequence[Recording], options: Options
+    ) -> tuple[list[Answer | InputError], Tally]:
+        """Answer recordings from `inputs.read`. A faulty one gets its error, and costs no other."""
+        values = np.array([numbers for _, numbers in recordings])
+        problems = self.inputs.check(values)
+        if problems:
+            values = np.delete(values, list(problems), axis=0)
+        identities = [{"id": each[0]} for row, each in enumerate(recordings) if row not in problems]
+        scores, tally = self.score(values, options), Tally(self.name)
+        tally.add_scores(self, scores, rejected=len(problems))
+        answers = iter(self.writer.write(scores, options, identities))
+        outcomes = [
+            InputError.of(problems[row]) if row in problems else next(answers)
+            for row in range(len(recordings))
+        ]
+        return outcomes, tally
+
+    def answer_one(self, recording: Recording, options: Options) -> tuple[Answer, Tally]:
+        """Answer one recording, or raise its `InputError`."""
+        [outcome], tally = self.answer_each([recording], options)
+        if isinstance(outcome, InputError):
+            raise outcome
+        return outcome, tally
+
+    @cached_property
+    def _serialised(self) -> str:
+        return self.spec.model_dump_json()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Travel to worker processes as plain data, and build the tables once in each."""
+        return _restore, (type(self), self.name, self._serialised, self.version)
+
+
+@lru_cache(maxsize=32)
+def _restore(kind: type[LoadedModel], name: str, serialised: str, version: str) -> LoadedModel:
+    return kind(name, ModelFile.model_validate_json(serialised), version)

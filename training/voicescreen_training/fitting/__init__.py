@@ -1,0 +1,1 @@
+"""Fitting models and making held-out predictions. Nothing here judges them."""

@@ -1,0 +1,40 @@
+"""The rows that a fit may see."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from voicescreen.common.arrays import Floats, Indices
+from voicescreen_training.cohort import Cohort
+from voicescreen_training.cohort.covariates import levels_of
+from voicescreen_training.statistics.speakers import equal_weights, speaker_means
+
+
+@dataclass(frozen=True)
+class Sample:
+    values: Floats
+    labels: Floats
+    speakers: Indices
+    sites: Indices
+
+    @classmethod
+    def of(cls, cohort: Cohort) -> Self:
+        sites = np.zeros_like(cohort.speakers)
+        if cohort.site:
+            sites = levels_of(cohort.covariates[cohort.site])[1]
+        return cls(cohort.values, cohort.target, cohort.speakers, sites)
+
+    def take(self, rows: Indices) -> Self:
+        values, labels = self.values[rows], self.labels[rows]
+        return type(self)(values, labels, self.speakers[rows], self.sites[rows])
+
+    @property
+    def speaker_labels(self) -> Floats:
+        return speaker_means(self.labels, self.speakers)
+
+    @property
+    def weights(self) -> Floats:
+        """Each speaker counts equally, and the mean weight is 1."""
+        weights = equal_weights(self.speakers)
+        return weights / float(weights.mean())
