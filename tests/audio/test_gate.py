@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from tests.audio.alterations import in_noise, overdriven
 from tests.audio.real import after_talk, outcome
@@ -147,3 +149,20 @@ IMPERFECT = {
 @pytest.mark.parametrize("name", IMPERFECT)
 def test_imperfect_recordings_pass(name):
     assert measure(encode(IMPERFECT[name]()))["pitch_median_hz"] == pytest.approx(130, rel=0.02)
+
+
+PIECES = (speech(phrases=6), vowel(), tune(), buzz(100), 0.1 * HISS, 0 * TIME)
+
+
+@pytest.mark.filterwarnings("error")
+@settings(max_examples=60)
+@given(
+    st.lists(
+        st.tuples(st.sampled_from(PIECES), st.floats(0.01, 1), st.sampled_from([0.01, 0.2, 1, 9])),
+        min_size=1,
+        max_size=5,
+    )
+)
+def test_any_splice_of_sounds_is_measured_or_refused_for_what_it_holds(pieces):
+    parts = [gain * samples[: round(share * len(samples))] for samples, share, gain in pieces]
+    assert outcome(encode(np.concatenate(parts).clip(-1, 1))) != "unreadable_audio"

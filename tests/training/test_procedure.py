@@ -50,7 +50,8 @@ def test_nothing_about_held_out_speakers_reaches_selection_scaling_or_threshold(
     assert list(honest.columns) == list(tampered.columns)
     for field in ("log_odds", "thresholds", "retake_spreads"):
         assert getattr(honest.recordings, field)[0] == getattr(tampered.recordings, field)[0]
-    assert honest.small_models[1].log_odds[0] == tampered.small_models[1].log_odds[0]
+    for size, small in honest.small_models.items():
+        assert small.log_odds[0] == tampered.small_models[size].log_odds[0]
 
 
 @pytest.mark.parametrize("keep", [None, 2])

@@ -72,9 +72,8 @@ class Scorer:
         log_odds[4], log_odds[5] = own - reach, own + reach
         risks = sigmoid(log_odds)
         risk, low, high, population_risk, retake_low, retake_high = risks
-        reaches = risks >= self.spec.threshold
-        # Within either interval, one end reaches the threshold and the other does not.
-        borderline = (reaches[1::3] != reaches[2::3]).any(axis=0) & self.makes_calls
+        reaches, low_reaches, high_reaches, _, low_take, high_take = risks >= self.spec.threshold
+        borderline = ((low_reaches != high_reaches) | (low_take != high_take)) & self.makes_calls
 
         bins = lime = None
         if options.with_lime:
@@ -98,7 +97,7 @@ class Scorer:
             retake_low=None if spread is None else retake_low,
             retake_high=None if spread is None else retake_high,
             population_risk=population_risk,
-            reaches_threshold=reaches[0],
+            reaches_threshold=reaches,
             borderline=borderline,
             bins=bins,
             lime=lime,
