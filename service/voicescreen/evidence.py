@@ -6,6 +6,13 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
+TAIL = 0.025
+"""What a 95% interval leaves out on each side."""
+
+CROSS_VALIDATION_INFLATION = 1.75
+"""Where each speaker also trains the models that score the others, an AUC's variance grows: by up
+to as much again, if luck is all there is to learn. benchmarks/simulation.py checks this factor."""
+
 
 class Record(BaseModel):
     """Plain, finite, immutable data."""
@@ -21,15 +28,17 @@ class Estimate(Record):
     high: float
 
     @classmethod
-    def combined(cls, parts: Sequence[Self], sizes: Sequence[int]) -> Self:
-        """The mean of independent figures, each counted by its size (Zou and Donner, 2008)."""
+    def combined(cls, parts: Sequence[Self], sizes: Sequence[int], inflation: float = 1) -> Self:
+        """The mean of several shares, each counted by its size (Zou and Donner, 2008).
+
+        Its variance is `inflation` times what it would be if they were independent.
+        """
         shared = [(size / sum(sizes), part) for size, part in zip(sizes, parts, strict=True)]
         value = sum(share * part.value for share, part in shared)
-        return cls(
-            value=value,
-            low=value - math.hypot(*(share * (part.value - part.low) for share, part in shared)),
-            high=value + math.hypot(*(share * (part.high - part.value) for share, part in shared)),
-        )
+        below = math.hypot(*(share * (part.value - part.low) for share, part in shared))
+        above = math.hypot(*(share * (part.high - part.value) for share, part in shared))
+        low, high = value - below * inflation**0.5, value + above * inflation**0.5
+        return cls(value=value, low=max(low, 0), high=min(high, 1))
 
     def __str__(self) -> str:
         return f"{self.value:.3f} ({self.low:.2f} to {self.high:.2f})"
@@ -135,7 +144,9 @@ class Evidence(Record):
             sensitivity=Estimate.combined([each.sensitivity for each in results], patients),
             specificity=Estimate.combined([each.specificity for each in results], healthy),
             auc=Estimate.combined(
-                [each.auc for each in results], [each.patients + each.healthy for each in tested]
+                [each.auc for each in results],
+                [each.patients + each.healthy for each in tested],
+                CROSS_VALIDATION_INFLATION if sites else 1,
             ),
         )
 

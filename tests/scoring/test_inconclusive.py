@@ -51,7 +51,7 @@ def with_auc(performance, value, low):
         ((0.7, 0.5), [], "inconclusive"),
         ((0.85, 0.8), [(0.55, 0.4), (0.58, 0.45)], "inconclusive"),
         ((0.85, 0.8), [(0.8, 0.68), (0.35, 0.2)], "inconclusive"),
-        ((0.6, 0.45), [(0.63, 0.48), (0.63, 0.48)], "refer"),
+        ((0.6, 0.45), [(0.68, 0.49), (0.68, 0.49)], "refer"),
     ],
 )
 def test_the_most_external_evidence_in_a_format_1_file_decides(tmp_path, unseen, sites, call):

@@ -1,5 +1,6 @@
 """What an answer says of itself: its reasons, how firm it is, and the evidence that it quotes."""
 
+import pandas as pd
 import polars as pl
 import pytest
 from scipy.special import logit
@@ -51,6 +52,12 @@ def test_more_takes_narrow_a_speakers_retake_interval(model, example):
     widths = [logit(each["retake_high"]) - logit(each["retake_low"]) for each in (one, four)]
     assert widths == pytest.approx([2 * model.spec.retake_spread * k**0.5 for k in (2, 1.25)])
     assert (one["retake_low"], one["retake_high"]) == model.screen(example).retake_interval
+
+
+def test_pandas_can_filter_on_borderline_although_a_row_was_rejected(model):
+    rows = oxford_like(20).to_dicts()
+    result = model.screen_table(pd.DataFrame([rows[0] | {"PPE": 0}, *rows]))
+    assert len(result[result.borderline]) + len(result[~result.borderline]) == 20
 
 
 def test_the_terminal_marks_borderline_calls_and_gives_the_strongest_measures_direction(tmp_path):

@@ -19,6 +19,7 @@ from voicescreen_training.reports.folder import write_folder
 from voicescreen_training.training import train
 
 TABLE = cohort()
+MEASURES = TABLE.columns[2:]
 ROW = pl.int_range(pl.len())
 PERSON = ROW // 3
 
@@ -125,8 +126,20 @@ def test_a_measure_that_the_user_vouches_for_is_kept(read):
     assert "updrs" in [each.name for each in fit(read(frame, allow=["UPDRS"])).spec.features]
 
 
-def test_a_cohort_without_repeats_gives_no_retake_interval(read):
-    model = voicescreen.Model("own", fit(read(cohort(takes=1))).spec, "0")
+def test_a_site_of_two_people_can_be_held_out(read):
+    frame = cohort(30, 30, effect=0.2).with_columns(
+        clinic=pl.when(PERSON % 30 == 0).then(2).otherwise(PERSON % 2),
+        **{
+            name: pl.when(PERSON % 30 == 0).then(ROW % 3 + 9.5).otherwise(name) for name in MEASURES
+        },
+    )
+    tiny = fit(read(frame, site="clinic")).spec.evidence.held_out_sites[2]
+    assert (tiny.patients, tiny.healthy, tiny.recording.calibration_slope) == (1, 1, None)
+
+
+@pytest.mark.parametrize("copies", [1, 2])
+def test_a_cohort_without_real_repeats_gives_no_retake_interval(read, copies):
+    model = voicescreen.Model("own", fit(read(pl.concat([cohort(takes=1)] * copies))).spec, "0")
     assert model.screen(model.spec.examples["patient-like"]).retake_interval is None
     assert model.screen_table(TABLE)["retake_low"].is_null().all()
 

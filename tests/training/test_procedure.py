@@ -11,11 +11,18 @@ from sklearn.linear_model import LogisticRegression
 
 from tests.training.simulated import simulated, true_figures
 from voicescreen_training.cohort import Columns, read_cohort
+from voicescreen_training.evidence.summary import site_evidence
 from voicescreen_training.fitting.folds import run_fold
 from voicescreen_training.fitting.penalties import INVERSE_PENALTIES, log_odds_by_penalty
-from voicescreen_training.fitting.procedure import Recipe, fit_procedure, out_of_fold_log_odds
+from voicescreen_training.fitting.procedure import (
+    Recipe,
+    fit_model,
+    fit_procedure,
+    out_of_fold_log_odds,
+)
 from voicescreen_training.fitting.sample import Sample
 from voicescreen_training.fitting.threshold import choose_threshold
+from voicescreen_training.statistics.predictions import Predictions
 from voicescreen_training.statistics.speakers import speaker_means
 from voicescreen_training.statistics.splits import speaker_folds
 from voicescreen_training.training import evaluate
@@ -124,3 +131,21 @@ def test_with_labels_shuffled_between_oxford_speakers_the_model_makes_no_call(co
     # With 8 healthy speakers one shuffle's AUC has an sd of 0.17; this is three standard errors.
     assert np.mean([each.speaker.auc.value for each in found]) == pytest.approx(0.5, abs=0.12)
     assert sum(each.beats_chance for each in found) <= 1
+
+
+def test_two_sites_of_noise_that_train_each_other_seldom_beat_chance(model):
+    def external_auc(seed):
+        sample = Sample.of(simulated(40, 40, strength=0, seed=seed))
+        sites = []
+        for site in (0, 1):
+            there = sample.speakers % 2 == site
+            fitted = fit_model(sample.take(np.flatnonzero(~there)), np.arange(8), 0.01)
+            test = sample.take(np.flatnonzero(there))
+            scores = Predictions.of_model(test.speakers, test.labels, fitted.log_odds(test.values))
+            sites.append(site_evidence(str(site), [], scores, []))
+        evidence = model.spec.evidence.model_copy(update={"held_out_sites": sites})
+        return evidence.most_external("speaker").auc
+
+    found = [external_auc(seed) for seed in range(200)]
+    assert np.mean([each.low > 0.5 for each in found]) <= 0.05
+    assert np.mean([each.low <= 0.5 <= each.high for each in found]) >= 0.92

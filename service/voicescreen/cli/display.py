@@ -125,7 +125,7 @@ class TerminalSink:
             return ""
         first = answer["shap"]["contributions"][0]
         direction = "raises" if first["contribution"] > 0 else "lowers"
-        return f"{direction}: {self._labels[first['feature']]}"
+        return f"{self._labels[first['feature']]} {direction} risk"
 
     def _explain(self, answer: Answer) -> None:
         (low, high), population = answer["risk_interval"], answer["population"]

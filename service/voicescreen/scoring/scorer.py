@@ -5,14 +5,13 @@ from functools import cached_property
 import numpy as np
 
 from voicescreen.common.arrays import Floats, logit, sigmoid
+from voicescreen.evidence import TAIL
 from voicescreen.model_file import ModelFile
 from voicescreen.results import Call, Options
 from voicescreen.scoring.exact_lime import BINS, ExactLime
 from voicescreen.scoring.inputs import Inputs
 from voicescreen.scoring.retakes import retake_reach
 from voicescreen.scoring.scores import Scores
-
-_INTERVAL_TAIL = 0.025
 
 
 class Scorer:
@@ -39,7 +38,7 @@ class Scorer:
             [r.coefficients for r in spec.refits], np.float32, order="F"
         )
         self._refit_intercepts = np.array([r.intercept for r in spec.refits], np.float32)
-        self._tail = max(round((len(spec.refits) + 1) * _INTERVAL_TAIL) - 1, 0)
+        self._tail = max(round((len(spec.refits) + 1) * TAIL) - 1, 0)
         self._training_log_odds = logit(spec.evidence.prevalence)
         # With the background fixed, a refit pushes the same way when its slope has the same sign.
         agrees = np.sign(self._refit_coefficients) == np.sign(self._slope)

@@ -12,12 +12,14 @@ NOTICE = "Research screening aid, not a diagnosis."
 
 _CALLS = {True: "Refer for follow-up", False: "Clear: no follow-up is indicated"}
 _BORDERLINE = (
-    " The call is borderline, and could well change. Record again, and screen the takes together."
+    " The call is borderline. Record again and screen the takes together; if it stays so, ask for "
+    "a clinical assessment."
 )
-_UNEXPLAINED = {
-    True: " No stable measure raises the risk, but it is not low enough to clear.",
-    False: " No stable measure lowers the risk, but it is not high enough to refer.",
+_NOT_ENOUGH = {
+    True: " The voice is less patient-like than the training average, but not enough to clear.",
+    False: " The voice is more patient-like than the training average, but not enough to refer.",
 }
+_UNSTABLE = " No stable measure accounts for this call."
 _FEW_CLEARED = 0.25
 
 STABLE_FROM = 0.9
@@ -89,7 +91,7 @@ class Summariser:
         if self._no_call:
             return self._no_call
         toward, named = 1 if refer else -1, []
-        leads = toward * sum(contributions) > 0
+        leads = is_net_toward = toward * sum(contributions) >= 0
         least = 0.0
         for place in strongest:
             if toward * contributions[place] > least:
@@ -100,7 +102,7 @@ class Summariser:
                         break
                 elif not named:
                     leads = False
-        text = f"{_CALLS[refer]}.{_UNEXPLAINED[refer]}"
+        text = f"{_CALLS[refer]}.{_UNSTABLE if is_net_toward else _NOT_ENOUGH[refer]}"
         if named:
             why = f"{'mainly' if leads else 'partly'} because {' and '.join(named)}"
             text = f"{_CALLS[refer]}, {why} than the training average."

@@ -54,10 +54,9 @@ def _screen_pandas(
     columns = [_from_pandas(column).alias(str(i)) for i, (_, column) in enumerate(source.items())]
     header = [str(name) for name in source.columns]
     result = _screen(model, header, pl.DataFrame(columns), options, level, speaker)
-    return pd.DataFrame(
-        {column.name: column.to_numpy() for column in result},
-        index=frame.index if level == "recordings" else None,
-    )
+    index = frame.index if level == "recordings" else None
+    converted = pd.DataFrame({column.name: column.to_numpy() for column in result}, index=index)
+    return converted.astype({"borderline": "boolean"})  # a rejected row would make it `object`
 
 
 def _from_pandas(column: Any) -> pl.Series:

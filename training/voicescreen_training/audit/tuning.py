@@ -74,6 +74,7 @@ def _prepare(values: Floats, labels: Indices, split: Split) -> _Prepared:
 
 def _best_setting(learner: Learner, inner: Sequence[_Prepared]) -> Setting:
     settings: list[Setting] = list(ParameterGrid(dict(learner.grid)))
+    # scikit-learn's own AUC, so that ties between settings fall as they do in its search.
     aucs = [
         [roc_auc_score(split.test_labels, scores) for scores in _try(learner, settings, split)]
         for split in inner

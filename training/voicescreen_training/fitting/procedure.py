@@ -58,10 +58,12 @@ def fit_procedure(train: Sample, recipe: Recipe) -> Fitted:
         np.tile(train.speakers[patients], INNER_REPEATS),
         recipe.sensitivity,
     )
+    # A row that was entered twice is no second take.
+    _, takes = np.unique(np.column_stack([train.speakers, train.values]), axis=0, return_index=True)
     return replace(
         fit_model(train, select(train, recipe.keep), INVERSE_PENALTIES[choice]),
         threshold=threshold,
-        retake_spread=retake_spread(log_odds.T, train.speakers),
+        retake_spread=retake_spread(log_odds.T[takes], train.speakers[takes]),
     )
 
 

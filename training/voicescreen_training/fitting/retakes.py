@@ -4,7 +4,7 @@ import numpy as np
 from scipy import stats
 
 from voicescreen.common.arrays import Floats, Indices
-from voicescreen_training.statistics.intervals import TAIL
+from voicescreen.evidence import TAIL
 from voicescreen_training.statistics.speakers import deviations, speaker_means
 
 

@@ -6,7 +6,7 @@ Unlike resampling, it never gives one zero weight, so no fold loses a class.
 import numpy as np
 
 from voicescreen.common.arrays import Floats
-from voicescreen.evidence import Estimate
+from voicescreen.evidence import TAIL, Estimate
 
 DRAWS = 1000
 
@@ -18,5 +18,5 @@ def bootstrap_weights(units: int, random: np.random.Generator, draws: int = DRAW
 
 def bootstrapped(under_weights: Floats) -> Estimate:
     """Summarise a statistic that was computed under each row of `bootstrap_weights`."""
-    low, high = np.quantile(under_weights[1:], [0.025, 0.975])
+    low, high = np.quantile(under_weights[1:], [TAIL, 1 - TAIL])
     return Estimate(value=under_weights[0], low=low, high=high)

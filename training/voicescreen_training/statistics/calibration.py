@@ -14,12 +14,12 @@ from voicescreen_training.statistics.intervals import error_interval
 
 
 def calibration_slope(log_odds: Floats, labels: Floats, weights: Floats) -> Estimate | None:
-    """None where the classes do not overlap, so that no finite slope fits best.
+    """None where the classes do not overlap, so that no finite slope fits best, or for two people.
 
     `weights` add up to the number of speakers.
     """
     ill, healthy = log_odds[labels == 1], log_odds[labels == 0]
-    if ill.min() >= healthy.max() or healthy.min() >= ill.max():
+    if ill.min() >= healthy.max() or healthy.min() >= ill.max() or weights.sum() < 2.5:
         return None
     scale = log_odds.std()
     scaled = ((log_odds - log_odds.mean()) / scale)[:, None]

@@ -10,14 +10,7 @@ from scipy import stats
 from scipy.optimize import brentq
 
 from voicescreen.common.arrays import Floats
-from voicescreen.evidence import Estimate
-
-TAIL = 0.025
-
-# In cross-validation each speaker also trains the models that score the others, which adds to an
-# AUC's variance: up to as much again, where luck is all there is to learn. This factor covers the
-# truth in benchmarks/simulation.py.
-_CROSS_VALIDATION = 1.75
+from voicescreen.evidence import CROSS_VALIDATION_INFLATION, TAIL, Estimate
 
 
 def share_interval(share: float, speakers: float) -> Estimate:
@@ -56,7 +49,7 @@ def auc_interval(
         variance = (
             true * (1 - true) * (shared / patients + shared / healthy + (1 - 2 * shared) / pairs)
         )
-        variance *= _CROSS_VALIDATION if cross_validated else 1
+        variance *= CROSS_VALIDATION_INFLATION if cross_validated else 1
         return abs(auc - true) - float(stats.norm.isf(TAIL)) * math.sqrt(variance)
 
     inside = float(np.clip(auc, 1e-9, 1 - 1e-9))

@@ -2,11 +2,13 @@
 
 import re
 
+import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from voicescreen.audio.tasks import task_of
 from voicescreen.evidence import Estimate
-from voicescreen.results import DEFAULT_PREVALENCE
+from voicescreen.results import DEFAULT_PREVALENCE, Options
+from voicescreen.scoring.scorer import Scorer
 from voicescreen.scoring.wording import limits_of
 from voicescreen_training.evidence.performance import auc_within
 from voicescreen_training.fitting import procedure
@@ -18,6 +20,7 @@ from voicescreen_training.reports.card.explanations import audit_explanations
 from voicescreen_training.reports.card.thousand import Thousand
 from voicescreen_training.reports.terminal import FIGURES
 from voicescreen_training.statistics.predictions import Predictions
+from voicescreen_training.statistics.speakers import equal_weights
 from voicescreen_training.training import Training
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~#$!]|(?<![^\W_])_|_(?![^\W_])")
@@ -40,6 +43,7 @@ def build_card(training: Training, name: str, notes: str | None = None) -> dict[
     text = templates.get_template("card.md.jinja").render(
         name=name,
         notes=notes,
+        borderline=_borderline_share(training),
         limits=limits_of(training.spec),
         no_call=not training.spec.evidence.beats_chance,
         task=task_of(training.spec.extractor),
@@ -65,6 +69,12 @@ def build_card(training: Training, name: str, notes: str | None = None) -> dict[
     if training.spec.evidence.beats_chance:
         files["thousand.png"] = plots.thousand(thousand)
     return files
+
+
+def _borderline_share(training: Training) -> float:
+    values = training.cohort.values[:, training.fitted.columns]
+    scores = Scorer("", training.spec, "").score(values, Options(explain="none"))
+    return float(np.average(scores.borderline, weights=equal_weights(training.cohort.speakers)))
 
 
 def _small_model_auc(training: Training, size: int) -> Estimate | None:

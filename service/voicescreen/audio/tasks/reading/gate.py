@@ -12,10 +12,9 @@ from voicescreen.audio.tasks.reading.timing import SOUNDING_DB, Phrases
 _LEAST_SECONDS = 10
 _LEAST_SPEAKING_SECONDS = 3
 # Any nearer, and the background crosses the level that counts as speech, which fills the pauses.
-_LEAST_BACKGROUND_DB = SOUNDING_DB + 4
+_LEAST_BACKGROUND_DB = SOUNDING_DB + 3
 _LEAST_HUM_DB = 22
 _QUIET = 0.04  # even a reader who never pauses is silent for this share of the time
-_MOST_TALK_IN_PAUSES = 0.27
 _LEAST_FALL_DB = 17  # within 0.1 s, where a word ends abruptly
 
 _TOO_BRIEF = Reason(
@@ -44,17 +43,17 @@ def check(sound: Sound, voice: Voice, phrases: Phrases) -> None:
         raise refusal(_NOISY)
     if voice.fall_db(0.1, 0.97) < _LEAST_FALL_DB:
         raise refusal(_ECHOING)
-    if _talk_in_pauses(sound, voice, phrases) > _MOST_TALK_IN_PAUSES:
+    if _has_another_voice(sound, voice, phrases):
         raise refusal(_NOISY)
 
 
 def _background_db(voice: Voice, phrases: Phrases) -> float:
     """The usual level in the pauses, or in the quietest moments if noise has left few pauses.
 
-    It is taken against the voice where that is at its softest.
+    It is taken against the voice where that is softer.
     """
     drift = voice.drift_db[phrases.span]
-    levels = voice.level_db[phrases.span] + drift - np.quantile(drift, 0.1)
+    levels = voice.level_db[phrases.span] + drift - np.quantile(drift, 0.25)
     pauses = levels[~phrases.speaking(len(voice.level_db))[phrases.span]]
     return float(max(np.quantile(levels, _QUIET), np.median(pauses) if len(pauses) else -np.inf))
 
@@ -65,9 +64,16 @@ def _hums(sound: Sound, voice: Voice, phrases: Phrases) -> bool:
     return bool(np.quantile(sound.level_db[voice.vowels], 0.9) - quiet < _LEAST_HUM_DB)
 
 
-def _talk_in_pauses(sound: Sound, voice: Voice, phrases: Phrases) -> float:
-    """The share of the time between the reader's strong vowels in which a voice goes on."""
-    levels, reach = voice.level_db[phrases.span], frames_in(0.25)
-    between = window_means(np.pad(levels > -9, reach), 2 * reach + 1) == 0
-    talk = between & sound.voiced[phrases.span] & (levels > -_LEAST_BACKGROUND_DB)
-    return float(talk.sum() / max(between.sum(), frames_in(1)))
+def _has_another_voice(sound: Sound, voice: Voice, phrases: Phrases) -> bool:
+    """Someone else goes on in the reader's gaps and, if loud, pulls the pitch track to and fro."""
+    levels, voiced = voice.level_db[phrases.span], sound.voiced[phrases.span]
+
+    def voiced_in_gaps(depth_db: float) -> float:
+        reach = frames_in(0.25)
+        gaps = window_means(np.pad(levels > -depth_db, reach), 2 * reach + 1) == 0
+        return float((gaps & voiced & (levels > -30)).sum() / max(gaps.sum(), 2 * reach))
+
+    heard = voiced & (levels > -SOUNDING_DB)
+    steps = np.abs(np.diff(sound.semitones[phrases.span]))[heard[1:] & heard[:-1]]
+    leaps = float(np.mean((steps > 2.5) & (np.abs(steps - 12) > 1.5)))  # octave errors aside
+    return voiced_in_gaps(9) > 0.33 or voiced_in_gaps(5) + 20 * leaps > 0.5
