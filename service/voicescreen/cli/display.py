@@ -128,9 +128,9 @@ class TerminalSink:
         return f"{self._labels[first['feature']]} {direction} risk"
 
     def _explain(self, answer: Answer) -> None:
-        (low, high), population = answer["risk_interval"], answer["population"]
+        population = answer["population"]
         self._say(answer["summary"], f"bold {_COLOURS[answer['call']]}")
-        risk = f"Risk {answer['risk']:.2f} (95%: {low:.2f} to {high:.2f})."
+        risk = f"Risk {answer['risk']:.2f} (95%: {_span(answer['risk_interval'], ' to ')})."
         if answer["retake_interval"]:
             risk += f" Another take would score {_span(answer['retake_interval'], ' to ')}."
         if self._model.makes_calls:

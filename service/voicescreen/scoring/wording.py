@@ -32,7 +32,7 @@ def notice_of(spec: ModelFile) -> str:
 
 def limits_of(spec: ModelFile) -> list[str]:
     """What a user must know about a model, the gravest first."""
-    return list(filter(None, [why_no_call(spec) or _clears_few(spec), spec.caveat]))
+    return list(filter(None, [_why_no_call(spec) or _clears_few(spec), spec.caveat]))
 
 
 def _clears_few(spec: ModelFile) -> str | None:
@@ -43,7 +43,7 @@ def _clears_few(spec: ModelFile) -> str | None:
     return f"This model clears only {math.floor(100 * cleared)}% of healthy people."
 
 
-def why_no_call(spec: ModelFile) -> str | None:
+def _why_no_call(spec: ModelFile) -> str | None:
     """Why a model answers `inconclusive`, if it does."""
     evidence = spec.evidence
     if evidence.beats_chance:

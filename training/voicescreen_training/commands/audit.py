@@ -66,9 +66,8 @@ def audit(
     paths = report_paths(out)
     protect_inputs([table], paths)
     out.mkdir(parents=True, exist_ok=True)  # fail now, not after minutes of fitting
-    allowed = features or ()
     result = audit_cohort(
-        cohort, allowed=allowed, quick=quick, repeats=repeats, seed=seed, jobs=jobs
+        cohort, allowed=features or (), quick=quick, repeats=repeats, seed=seed, jobs=jobs
     )
     write_report(result, out)
 

@@ -113,8 +113,9 @@ def _refits(cohort: Cohort, fitted: Fitted, seed: int) -> list[Refit]:
         drawn[:, labels == label] /= drawn[:, labels == label].mean(axis=1, keepdims=True)
     model = logistic(fitted.pipeline[-1].C)
     refits = []
+    usual = sample.weights
     for weights in drawn:
-        model.fit(standardised, cohort.target, weights[cohort.speakers] * sample.weights)
+        model.fit(standardised, cohort.target, weights[cohort.speakers] * usual)
         refits.append(
             Refit(
                 intercept=_rounded(model.intercept_[0]),

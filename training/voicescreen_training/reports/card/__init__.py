@@ -28,6 +28,7 @@ _MARKUP = re.compile(r"[\\`*\[\]<>|&~#$!]|(?<![^\W_])_|_(?![^\W_])")
 
 def build_card(training: Training, name: str, notes: str | None = None) -> dict[str, bytes]:
     """Return the card's files by name."""
+    makes_calls = training.spec.evidence.beats_chance
     explanations = audit_explanations(training)
     thousand = Thousand.of(training.spec.evidence.most_external("speaker"), DEFAULT_PREVALENCE)
     templates = Environment(
@@ -45,7 +46,7 @@ def build_card(training: Training, name: str, notes: str | None = None) -> dict[
         notes=notes,
         borderline=_borderline_share(training),
         limits=limits_of(training.spec),
-        no_call=not training.spec.evidence.beats_chance,
+        no_call=not makes_calls,
         task=task_of(training.spec.extractor),
         spec=training.spec,
         evidence=training.spec.evidence,
@@ -66,7 +67,7 @@ def build_card(training: Training, name: str, notes: str | None = None) -> dict[
         "beeswarm.png": plots.beeswarm(training, explanations),
         "importance.png": plots.importance(explanations),
     }
-    if training.spec.evidence.beats_chance:
+    if makes_calls:
         files["thousand.png"] = plots.thousand(thousand)
     return files
 
