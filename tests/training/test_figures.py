@@ -89,3 +89,5 @@ def test_retake_coverage_counts_pairs_of_takes_and_each_speaker_once():
     speakers, scores = np.array([0, 0, 0, 1, 1, 2]), np.array([0, 1, 2.0, 5, 5.1, 9])
     held_out = Predictions.of_model(speakers, 1.0 * (speakers > 0), scores, retake_spread=1)
     assert retake_coverage(held_out).value == pytest.approx((2 / 3 + 1) / 2)
+    entered_twice = Predictions.joined([held_out] * 2)
+    assert retake_coverage(entered_twice) == retake_coverage(held_out)

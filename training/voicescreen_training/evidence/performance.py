@@ -67,9 +67,10 @@ def retake_coverage(recordings: Predictions) -> Estimate | None:
     """The share of a speaker's other takes that lie in one take's `retake_interval`."""
     speakers, shares = [], []
     for takes in recordings.split(recordings.sittings):
-        count, reach = len(takes.labels), retake_reach(takes.retake_spreads[0], 1)
+        # A row that was entered twice is no second take, and would always be covered.
+        ordered = np.unique(takes.log_odds.round(12))
+        count, reach = len(ordered), retake_reach(takes.retake_spreads[0], 1)
         if count > 1 and np.isfinite(reach):
-            ordered = np.sort(takes.log_odds)
             later = np.searchsorted(ordered, ordered + reach, "right") - np.arange(1, count + 1)
             speakers.append(takes.speakers[0])
             shares.append(2 * later.sum() / (count * (count - 1)))
