@@ -32,7 +32,7 @@ from voicescreen_training.audit.learners import Learner, learners
 from voicescreen_training.audit.run import REPEATS, audit_cohort
 from voicescreen_training.cohort import Cohort, Columns, read_cohort
 from voicescreen_training.fitting.selection import drop_collinear
-from voicescreen_training.reports.audit import write_report
+from voicescreen_training.reports.audit import audit_files
 
 
 class DropCollinear(TransformerMixin, BaseEstimator):
@@ -104,7 +104,7 @@ def main(
         raise typer.BadParameter("Only a yes/no label is tuned.", param_hint="--label")
     with timed() as ours, tempfile.TemporaryDirectory() as folder:
         audit = audit_cohort(cohort, repeats=repeats, seed=seed, jobs=jobs)
-        write_report(audit, Path(folder))
+        write_folder(Path(folder), audit_files(audit))
     # On fits this small, more threads only slow the loop down.
     with timed() as plain, threadpool_limits(1):
         expected = plain_loop(set_aside_give_aways(cohort, ())[0], repeats, seed)

@@ -5,6 +5,7 @@ Usage: python models/rebuild.py [--out DIR] [NAME...]
 
 import argparse
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -16,7 +17,7 @@ MODELS = Path(__file__).parent
 NAMES = ("oxford", "oxford-pitch", *TASKS)
 ITALIAN = "Dimauro and Girardi, Italian Parkinson's Voice and Speech, doi:10.21227/aw6b-tg17"
 UAMS = "Iyer et al., Sci Rep 13:20615, doi:10.6084/m9.figshare.23849127"
-# For each task, the folder of its cohort and what its fit takes beside the candidates.
+# For each task, the folder of its cohort and what its fit takes.
 AUDIO = {
     "reading": (
         "reading",
@@ -44,7 +45,6 @@ def audio_arguments(name: str, scratch: Path) -> list[object]:
     run("voicescreen", "measure", manifest, "--task", name, "-o", table, accept=(0, 3))
     return [
         *(table, "--speaker", "speaker", "--label", "status", *options),
-        *(f"--feature={candidate}" for candidate in TASKS[name].candidates),
         *("--notes", MODELS / name / "notes.md"),
     ]
 
@@ -56,7 +56,13 @@ def rebuild(name: str, out: Path) -> None:
             arguments = ["--keep", 2]
         elif name in TASKS:
             arguments = audio_arguments(name, Path(scratch))
-        run("voicescreen_training", "fit", *arguments, "--out", out / name)
+        run("voicescreen_training", "fit", *arguments, "--out", fitted := Path(scratch, name))
+        # Only what is served is kept: the predictions name speakers.
+        (out / name).mkdir(parents=True, exist_ok=True)
+        for stale in (out / name).glob("*.png"):
+            stale.unlink()
+        for file in (fitted / "model.json", fitted / "card.md", *fitted.glob("*.png")):
+            shutil.copy(file, out / name)
 
 
 if __name__ == "__main__":

@@ -97,9 +97,19 @@ class Adjusted(Record):
 
 class CovariateEvidence(Record):
     name: str
-    auc_alone: Estimate = Field(description="Speaker AUC of this covariate, mean over folds.")
+    auc_alone: Estimate | None = Field(
+        description="Speaker AUC of this covariate, mean over folds. Null with too few speakers."
+    )
+    predicts_label: bool | None = Field(
+        None, description="It differs between the classes by more than luck. Null in format 1."
+    )
     adjusted: Adjusted
     subgroups: list[Subgroup]
+
+    @property
+    def speakers(self) -> int:
+        """For how many it is known."""
+        return sum(group.patients + group.healthy for group in self.subgroups)
 
 
 class SiteEvidence(Record):

@@ -10,7 +10,7 @@ from pydantic import Field, ValidationError, model_validator
 from pydantic_core import from_json
 
 from voicescreen.errors import ModelError
-from voicescreen.evidence import Evidence, Record
+from voicescreen.evidence import Estimate, Evidence, Record
 
 FILE_NAME = "model.json"
 FORMAT_VERSION = 2
@@ -31,6 +31,21 @@ class Column(Record):
     name: str
     minimum: float
     maximum: float
+    observed_range: tuple[float, float] | None = Field(
+        None, description="In an adapted model, the range before it was moved to the site."
+    )
+
+    @property
+    def observed(self) -> tuple[float, float]:
+        """A range that real voices gave. A moved one may reach past what a voice can give."""
+        return self.observed_range or (self.minimum, self.maximum)
+
+
+class Moments(Record):
+    """Of one class's recordings, with each speaker counting equally."""
+
+    mean: float
+    std: float = Field(ge=0)
 
 
 class Feature(Column):
@@ -44,6 +59,8 @@ class Feature(Column):
     importance: float = Field(description="Mean absolute SHAP value over the training table.")
     quartiles: list[float] = Field(min_length=1, max_length=3, description="Without ties.")
     bins: list[Bin]
+    healthy: Moments | None = None
+    patients: Moments | None = None
 
     @property
     def edges(self) -> list[float]:
@@ -79,6 +96,19 @@ class Provenance(Record):
     libraries: dict[str, str]
 
 
+class Adaptation(Record):
+    """How a model was moved to a site."""
+
+    parent: str
+    parent_version: str
+    patients: int = Field(description="With none, `evidence` is the parent's.")
+    healthy: int
+    slope: float = Field(gt=0, description="What the parent's coefficients were multiplied by.")
+    specificity: Estimate = Field(description="Per recording, on the site's unseen speakers.")
+    earlier_sha256: list[str] = Field(description="Of the tables behind the parent.")
+    ranges: list[Column] = Field(description="Of each site's measures, to know its table again.")
+
+
 class ModelFile(Record):
     """Aggregates only: never a training row or a speaker id."""
 
@@ -88,6 +118,9 @@ class ModelFile(Record):
     retake_spread: float | None = Field(
         None, ge=0, description="95% of takes lie within this many log-odds of a speaker's mean."
     )
+    healthy_log_odds: float | None = Field(
+        None, description="The mean score of healthy speakers whom the model has not heard."
+    )
     target_sensitivity: float
     features: list[Feature] = Field(min_length=1)
     unused: list[Column]
@@ -95,6 +128,8 @@ class ModelFile(Record):
     caveat: str | None = Field(description="How weak the model is, where it is weak.")
     evidence: Evidence
     provenance: Provenance
+    adaptation: Adaptation | None = None
+    speaker_column: str | None = Field(None, description="Its name in the training table.")
     refits: list[Refit] = Field(min_length=1)
 
     @model_validator(mode="after")
@@ -103,9 +138,13 @@ class ModelFile(Record):
             raise ValueError("each refit needs one coefficient for each feature")
         return self
 
+    def version(self) -> str:
+        """Of the file that `to_json` writes."""
+        return _fingerprint(self.model_dump(mode="json"))
+
     def to_json(self) -> str:
         content = self.model_dump(mode="json")
-        header = {"format_version": FORMAT_VERSION, "version": _fingerprint(content)}
+        header = {"format_version": FORMAT_VERSION, "version": self.version()}
         # One line for each part keeps the file small and its changes readable.
         parts = (f" {json.dumps(key)}: {_lines(part)}" for key, part in (header | content).items())
         return "{\n" + ",\n".join(parts) + "\n}\n"

@@ -87,7 +87,7 @@ def test_loudness_modulation(hertz, band):
 
 def test_classic_measures_agree_with_the_voice_report():
     data = encode(vowel(jitter=1, shimmer=5, noise=-18))
-    recorded, samples = strongest_channel(decode(data))
+    recorded, samples = strongest_channel(decode(data).samples)
     part = find_steady_part(Sound.of(recorded, samples))
     sound = parselmouth.Sound(samples[part.span], RATE)
     pitch = sound.to_pitch_cc(**part.pitch_range)

@@ -42,5 +42,5 @@ def test_a_folder_alone_makes_a_task_that_is_heard_and_measured(tmp_path):
         cwd=tmp_path,
         env=os.environ | {"PYTHONPATH": str(tmp_path)},
     )
-    [(_, extractor, hertz)] = pl.read_csv(table).rows()
+    [(_, extractor, hertz, *_)] = pl.read_csv(table).rows()
     assert (extractor, round(hertz, -2)) == ("squeak/1", 500)

@@ -1,6 +1,9 @@
 """A clinic's own table: what is left out, what stops the fit, and what comes of it."""
 
+import hashlib
+import os
 import re
+import threading
 
 import joblib
 import numpy as np
@@ -11,11 +14,11 @@ import voicescreen
 from tests.servers import run, serving
 from tests.synthetic import cohort
 from voicescreen import InputError
+from voicescreen.common.files import write_folder
 from voicescreen.http.card import render_card
 from voicescreen_training.cohort import Columns, read_cohort
 from voicescreen_training.fitting.procedure import Recipe
-from voicescreen_training.reports.card import build_card
-from voicescreen_training.reports.folder import write_folder
+from voicescreen_training.reports.folder import fitted_files
 from voicescreen_training.training import train
 
 TABLE = cohort()
@@ -69,7 +72,13 @@ def test_ids_counters_and_text_are_left_out_with_reasons(read):
 
 @pytest.mark.parametrize(
     ("names", "positive"),
-    [(["HC", "PD"], None), (["false", "TRUE"], None), (["2", "1"], "1"), (["-", "+"], "+")],
+    [
+        (["HC", "PD"], None),
+        (["false", "TRUE"], None),
+        (["2", "1"], "1"),
+        (["-", "+"], None),
+        (["none", "tremor"], "Tremor"),
+    ],
 )
 def test_labels_in_words_mean_the_same(read, names, positive):
     worded = TABLE.with_columns(pl.col("ill").replace_strict([0, 1], names))
@@ -85,9 +94,26 @@ def change(column, row, value):
 STOPS = {
     "--exclude 'updrs'": (TABLE.with_columns(updrs=pl.col("ill") * 20 + pl.col("gamma")), {}),
     "'person000' has recordings with both labels": (change("ill", 1, 0), {}),
-    "row 7 is empty": (change("beta", 5, None), {}),
-    "row 7 is '?'": (change("beta", 5, "?"), {}),
-    "who has a missing": (change("who", 5, None), {}),
+    "In row 7, beta is empty": (change("beta", 5, None), {}),
+    "In row 7, beta holds '?'": (change("beta", 5, "?"), {}),
+    "In row 7, who is empty": (change("who", 5, None), {}),
+    "In row 7, who holds 'N/A'": (change("who", 5, "N/A"), {}),
+    "In row 7, beta is -1": (change("beta", 5, -1), {}),
+    "In row 7, PPE is -1": (change("beta", 5, -20).with_columns(PPE=pl.col("beta") / 20), {}),
+    "as a percentage, send 0.01": (
+        change("beta", 5, 1000).with_columns((pl.col("beta") / 1000).alias("MDVP:Jitter(%)")),
+        {},
+    ),
+    "as milliseconds": (
+        TABLE.with_columns(jitter_abs=pl.col("beta") * pl.when(ROW < 9).then(5e-6).otherwise(5e-3)),
+        {},
+    ),
+    "under two speakers: 'person000' and 'copy'": (
+        pl.concat([TABLE, TABLE[:1].with_columns(who=pl.lit("copy"))]),
+        {},
+    ),
+    "lists recordings": (TABLE.select("who", "ill", hz=ROW % 2, path=pl.lit("a.wav")), {}),
+    "none of the candidates": (TABLE.with_columns(extractor=pl.lit("voicescreen-vowel/1")), {}),
     "may be one speaker": (change("who", 5, "Person001"), {}),
     "Row 110 holds the totals": (
         pl.concat([TABLE, TABLE.select(pl.lit("All").alias("who"), pl.exclude("who").sum())]),
@@ -95,8 +121,8 @@ STOPS = {
     ),
     "names files": (TABLE.with_columns(pl.format("{}-{}x.wav", "who", ROW)), {}),
     "'person001' and 'person1'": (change("who", 5, "person1"), {}),
-    "beta is -999 for speaker 'person001'": (change("beta", 5, -999), {}),
-    "HNR is 0 for speaker": (change("beta", 5, 0).rename({"beta": "HNR"}), {}),
+    "In row 7, beta is -999": (change("beta", 5, -999), {}),
+    "In row 7, HNR is 0": (change("beta", 5, 0).rename({"beta": "HNR"}), {}),
     "may separate thousands": (TABLE.with_columns(f1=pl.format("1,{}", ROW + 100)), {}),
     "dates written as 2024": (TABLE.with_columns(day=pl.lit("20-01-24")), {"time": "day"}),
     "11, where 12 are needed": (cohort(patients=11), {}),
@@ -104,7 +130,7 @@ STOPS = {
     "needs a yes/no label": (change("ill", 0, 2), {}),
     "with --positive": (TABLE.with_columns(pl.col("ill") + 1), {}),
     "both kinds of speaker": (TABLE.with_columns(ill=1), {}),
-    "name recordings, not speakers": (TABLE.with_columns(pl.format("{}_{}", "who", ROW % 3)), {}),
+    "name recordings or visits": (TABLE.with_columns(pl.format("{}_{}", "who", ROW % 3)), {}),
     "cannot be a feature": (TABLE.with_columns(take=ROW % 3), {"features": ["take"]}),
     "no column 'epsilon'": (TABLE, {"exclude": ["epsilon"]}),
     "could not tell them apart": (TABLE.with_columns(ALPHA=pl.col("beta") ** 2), {}),
@@ -119,6 +145,98 @@ def test_a_table_that_would_mislead_stops_the_fit(read, message):
     frame, roles = STOPS[message]
     with pytest.raises(InputError, match=re.escape(message)):
         fit(read(frame, **roles))
+
+
+@pytest.mark.parametrize("name", ["controls", "IsHealthy", "no_disease", "HC", "Kontrollgruppe"])
+def test_a_yes_in_a_column_that_names_health_is_not_taken_for_disease(tmp_path, name):
+    table = tmp_path / "cohort.csv"
+    TABLE.select("who", *MEASURES, (1 - pl.col("ill")).alias(name)).write_csv(table)
+    with pytest.raises(InputError, match="--positive"):
+        read_cohort(table, Columns("who", name))
+    assert read_cohort(table, Columns("who", name, "0")).target.tolist() == TABLE["ill"].to_list()
+
+
+def test_every_faulty_cell_is_reported_at_once_and_can_be_dropped_with_a_count(read):
+    frame = TABLE.cast(pl.String)
+    frame[3, "alpha"] = frame[40, "alpha"] = frame[9, "who"] = None
+    frame[4, "beta"], frame[5, "gamma"] = "#DIV/0!", "-999"
+    with pytest.raises(InputError) as caught:
+        read(frame)
+    assert [each.message for each in caught.value.problems[:-1]] == [
+        "In row 11, who is empty.",
+        "In rows 5, 42, alpha is empty.",
+        "In row 6, beta holds '#DIV/0!'.",
+        "In row 7, gamma is -999, which usually marks a failed measurement.",
+    ]
+    kept = read(frame, drop_incomplete=True)
+    assert kept.identities.rows == [row for row in range(2, 110) if row not in (5, 6, 7, 11, 42)]
+    card = fitted_files(fit(kept), "dropped")["card.md"].decode()
+    assert "Of 108 rows, 5 were dropped" in card
+    assert "no recording of 1 speaker." in card
+
+
+@pytest.mark.parametrize("shape", ["baseline rows", "first row only"])
+def test_details_that_are_given_once_hold_for_all_of_a_speakers_rows(read, shape):
+    whole = TABLE.with_columns(age=PERSON * 7 % 30 + 50)
+    if shape == "baseline rows":
+        baseline = whole.unique("who").select("who", "ill", "age", moca=ROW % 7 + 20)
+        enrolled = pl.DataFrame({"who": "late", "ill": 1})
+        frame = pl.concat([baseline, whole.drop("ill", "age"), enrolled], how="diagonal_relaxed")
+    else:
+        frame = whole.with_columns(pl.when(ROW % 3 == 0).then(pl.col("ill", "age")))
+    found, expected = read(frame), read(whole)
+    assert found.features == expected.features
+    for part in ("values", "target", "speakers"):
+        np.testing.assert_array_equal(getattr(found, part), getattr(expected, part))
+    np.testing.assert_array_equal(found.covariates["age"], expected.covariates["age"])
+    counted = (
+        "37 rows held a speaker's details and no measure. No recording was found for 1 speaker."
+    )
+    assert found.omissions == [counted] * (shape == "baseline rows")
+
+
+def test_a_row_that_lost_every_measure_is_a_fault_and_no_baseline_row(read):
+    with pytest.raises(InputError, match="In row 7, each of alpha, beta, gamma, delta is empty"):
+        read(TABLE.with_columns(pl.when(ROW != 5).then(pl.col(MEASURES))))
+
+
+@pytest.mark.parametrize(
+    "covariate",
+    [
+        (pl.col("ill") * 20 + PERSON % 9).alias("age"),
+        pl.col("ill").replace_strict({0: "F", 1: "M"}).alias("sex"),
+    ],
+)
+def test_a_covariate_with_a_gap_is_checked_on_the_other_speakers(read, covariate):
+    training = fit(read(TABLE.with_columns(pl.when(PERSON > 0).then(covariate))))
+    [found] = training.spec.evidence.covariates
+    assert (found.speakers, found.auc_alone.value, found.predicts_label) == (35, 1, True)
+    assert found.name in training.warnings[0]
+
+
+def test_an_audio_table_trains_on_its_tasks_candidates_and_is_checked_for_equipment(read):
+    frame = TABLE.select(
+        "who",
+        "ill",
+        extractor=pl.lit("voicescreen-vowel/1"),
+        pitch_tremor_db="alpha",
+        hnr_db="beta",
+        MoCA=pl.col("gamma") - pl.col("ill"),
+        codec=pl.when(PERSON < 12).then(pl.lit("aac")).otherwise(pl.lit("flac")),
+        noise_floor_db=-pl.col("delta"),
+    )
+    training = fit(read(frame))
+    assert [each.name for each in training.spec.features] == ["pitch_tremor_db"]
+    [warning] = training.warnings
+    assert warning.startswith("The equipment predicts the label: codec")
+    assert "no candidates" in fit(read(frame, features=["hnr_db"])).warnings[1]
+
+
+def test_a_pipe_is_read_once_and_hashed_rightly(tmp_path):
+    content, pipe = TABLE.write_csv().encode(), tmp_path / "pipe"
+    os.mkfifo(pipe)
+    threading.Thread(target=pipe.write_bytes, args=[content], daemon=True).start()
+    assert read_cohort(pipe, Columns("who", "ill")).sha256 == hashlib.sha256(content).hexdigest()
 
 
 def test_a_measure_that_the_user_vouches_for_is_kept(read):
@@ -171,7 +289,7 @@ def test_holding_out_sites_exposes_a_measure_that_reflects_equipment(read):
 def test_a_known_name_in_another_unit_is_not_held_to_the_catalogue(read, tmp_path):
     name = "<b>x</b>|$\\a$[y](z)"
     training = fit(read(TABLE.rename({"alpha": "Jitter(%)", "beta": name})), keep=2)
-    write_folder(training, build_card(training, "odd"), tmp_path / "odd")
+    write_folder(tmp_path / "odd", fitted_files(training, "odd"))
     assert voicescreen.load(tmp_path / "odd").screen({"jitter": 11.0, name: 10.0}).warnings == []
     page = render_card("odd", tmp_path / "odd")
     assert "<td>&lt;b&gt;x&lt;/b&gt;|$\\a$[y](z)</td>" in page

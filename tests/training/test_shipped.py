@@ -28,7 +28,9 @@ def test_a_shipped_model_matches_a_refit(cohorts, tmp_path, name):
         for path, value in content(MODELS / name).items()
     }
     cards = [(root / name / "card.md").read_text("utf-8") for root in (tmp_path, MODELS)]
-    assert cards[0].partition("## Provenance")[0] == cards[1].partition("## Provenance")[0]
+    assert f"Version `{voicescreen.load(name).version}`" in cards[1]
+    refitted, shipped = (each.partition("`.")[2].partition("## Provenance")[0] for each in cards)
+    assert refitted == shipped
 
 
 def test_oxford_meets_its_target_and_is_calibrated(model):

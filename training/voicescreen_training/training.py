@@ -2,34 +2,45 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
+from voicescreen.audio.tasks import task_of
+from voicescreen.common.text import listed
 from voicescreen.evidence import Evidence
-from voicescreen.model_file import ModelFile
 from voicescreen_training.cohort import Cohort
-from voicescreen_training.cohort.covariates import describe_covariate, levels_of
-from voicescreen_training.evidence.covariates import covariate_evidence
+from voicescreen_training.cohort.covariates import covariates_of, levels_of
+from voicescreen_training.evidence.covariates import confounder_warnings
 from voicescreen_training.evidence.summary import site_evidence, summarise
 from voicescreen_training.fitting.checks import check_cohort, check_sites
 from voicescreen_training.fitting.export import export_model
-from voicescreen_training.fitting.folds import Fold, cross_validate, from_covariate_alone
+from voicescreen_training.fitting.folds import Fold, cross_validate
 from voicescreen_training.fitting.procedure import Fitted, Recipe, fit_procedure
 from voicescreen_training.fitting.sample import Sample
 from voicescreen_training.fitting.selection import drop_collinear, reverses_between_sites
 from voicescreen_training.statistics.predictions import Predictions
+from voicescreen_training.trial import Trial, judge_covariates
 
 
 @dataclass(frozen=True)
-class Training:
-    cohort: Cohort
+class Training(Trial):
     recipe: Recipe
     fitted: Fitted
     folds: list[Fold]
-    spec: ModelFile
 
     @property
-    def held_out(self) -> Predictions:
-        return Predictions.joined([fold.recordings for fold in self.folds])
+    def warnings(self) -> list[str]:
+        """What may be fooling these results."""
+        found = list(confounder_warnings(self.spec.evidence.covariates))
+        task = task_of(self.spec.extractor)
+        used = [feature.name for feature in self.spec.features]
+        if task and (others := [name for name in used if name not in task.candidates]):
+            found.append(
+                f"The model uses measures that are no candidates for {task.holds}: "
+                f"{listed(others)}. They may follow the equipment or the person's circumstances, "
+                "and not the disease. Validate it at another site before you trust it."
+            )
+        return found
 
     @property
     def left_out(self) -> dict[str, list[str]]:
@@ -65,32 +76,27 @@ def train(
         folds, evidence = evaluate(cohort, recipe, jobs)
         fitted = fit_procedure(Sample.of(cohort), recipe)
         spec = export_model(cohort, fitted, recipe, evidence, credit, caveat)
-    return Training(cohort, recipe, fitted, folds, spec)
+    held_out = Predictions.joined([fold.recordings for fold in folds])
+    rows = np.concatenate([fold.held_out for fold in folds])
+    return Training(cohort, spec, held_out, rows, recipe, fitted, folds)
 
 
 def evaluate(cohort: Cohort, recipe: Recipe, jobs: int = -1) -> tuple[list[Fold], Evidence]:
     """Nested cross-validation by speaker and, where asked, by site."""
     sample = Sample.of(cohort)
-    covariates = [
-        describe_covariate(name, column, cohort.speakers, name == cohort.site)
-        for name, column in cohort.covariates.items()
-    ]
     sites = levels_of(cohort.covariates[cohort.site])[0] if cohort.site else []
     if sites:
         check_sites(sample, sites, recipe)
     folds, site_folds = cross_validate(sample, recipe, len(sites), jobs)
 
     recordings = Predictions.joined([fold.recordings for fold in folds])
-    speakers, labels = recordings.per_speaker(), sample.speaker_labels
-    by_covariate = [
-        covariate_evidence(each, speakers, from_covariate_alone(each, speakers, labels))
-        for each in covariates
+    within_sites = [
+        each for each in covariates_of(cohort) if each.varies and each.name != cohort.site
     ]
-    within_sites = [each for each in covariates if each.name != cohort.site]
     by_site = [
         site_evidence(
             site, [cohort.features[place] for place in fold.columns], fold.recordings, within_sites
         )
         for site, fold in zip(sites, site_folds, strict=True)
     ]
-    return folds, summarise(recordings, by_covariate, by_site)
+    return folds, summarise(recordings, judge_covariates(cohort, recordings, recipe), by_site)

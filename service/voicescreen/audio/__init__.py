@@ -3,9 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from voicescreen.audio.equipment import Equipment
 from voicescreen.audio.limits import MAX_BYTES, MAX_SECONDS
 from voicescreen.audio.task import Task
 from voicescreen.audio.tasks import TASKS
+from voicescreen.common.text import listed
 from voicescreen.errors import InputError, NotInstalledError, Problem
 
 __all__ = ["MAX_BYTES", "MAX_SECONDS", "TASKS", "Measured", "Task", "hear", "measure", "one_task"]
@@ -15,6 +17,7 @@ __all__ = ["MAX_BYTES", "MAX_SECONDS", "TASKS", "Measured", "Task", "hear", "mea
 class Measured:
     task: str
     measures: dict[str, float]
+    equipment: Equipment
 
 
 def measure(data: bytes, task: str | None = None) -> dict[str, float]:
@@ -27,7 +30,7 @@ def measure(data: bytes, task: str | None = None) -> dict[str, float]:
 
 
 def hear(data: bytes, task: str | None = None) -> Measured:
-    """As `measure`, and also say which task the file holds."""
+    """As `measure`, and also say which task the file holds, and how it was recorded."""
     if task is not None and task not in TASKS:
         raise InputError(f"There is no task {task!r}. Choose one of {', '.join(TASKS)}.")
     try:
@@ -44,9 +47,7 @@ def one_task(names_by_task: Mapping[str, list[str]], remedy: str) -> Task:
     """The task that all the named recordings hold. Their measures differ, so a mix is refused."""
     if len(names_by_task) > 1:
         kinds = "; ".join(
-            f"{TASKS[task].holds} in {', '.join(names[:3])}"
-            + f" and {len(names) - 3:,} more" * (len(names) > 3)
-            for task, names in names_by_task.items()
+            f"{TASKS[task].holds} in {listed(names, 3)}" for task, names in names_by_task.items()
         )
         message = f"The recordings are a mix of tasks: {kinds}. {remedy}"
         raise InputError.of([Problem("mixed_tasks", message)])

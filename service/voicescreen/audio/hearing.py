@@ -6,11 +6,13 @@ import numpy as np
 import parselmouth
 
 from voicescreen.audio import refusals, tasks
+from voicescreen.audio.equipment import Equipment
 from voicescreen.audio.refusals import refusal
 from voicescreen.audio.sound.band import strongest_channel
 from voicescreen.audio.sound.clipping import is_clipped
-from voicescreen.audio.sound.decode import RATE, decode
+from voicescreen.audio.sound.decode import RATE, Decoded, decode
 from voicescreen.audio.sound.frames import Sound, frames_in
+from voicescreen.audio.sound.noise import noise_floor_db
 from voicescreen.audio.task import Heard, Task
 
 _SHORTEST_SECONDS = 1.4
@@ -20,11 +22,13 @@ _SILENT_PEAK = 2e-4  # Six steps of a 16-bit sample.
 _ANALYSES = {name: import_module(f"{tasks.__name__}.{name}.analysis") for name in tasks.TASKS}
 
 
-def analyse(data: bytes, wanted: Task | None) -> tuple[str, dict[str, float]]:
+def analyse(data: bytes, wanted: Task | None) -> tuple[str, dict[str, float], Equipment]:
     """What is heard never depends on what is wanted, so talk is not measured as a stand-in."""
     expected = [wanted] if wanted else list(tasks.TASKS.values())
+    decoded = decode(data)
     try:
-        heard = _hear(_sound_in(data, expected), expected)
+        sound = _sound_in(decoded, expected)
+        heard = _hear(sound, expected)
         task = tasks.TASKS[max(heard, key=lambda name: heard[name].weight)]
         if wanted and task is not wanted:
             why = refusals.two_tasks if wanted.name in heard else refusals.wrong_task
@@ -35,14 +39,17 @@ def analyse(data: bytes, wanted: Task | None) -> tuple[str, dict[str, float]]:
     # NaN, which is Praat's answer when it finds too few cycles, fails this comparison too.
     if not all(entry.lowest <= measures[entry.name] <= entry.highest for entry in task.measures):
         raise refusal(refusals.NO_VOICE, task)
-    return task.name, {entry.name: float(measures[entry.name]) for entry in task.measures}
+    return (
+        task.name,
+        {entry.name: float(measures[entry.name]) for entry in task.measures},
+        Equipment(decoded.recorded_hz, decoded.codec, round(noise_floor_db(sound.recorded), 1)),
+    )
 
 
-def _sound_in(data: bytes, expected: list[Task]) -> Sound:
-    samples = decode(data)
-    if samples.shape[1] < _SHORTEST_SECONDS * RATE:
+def _sound_in(decoded: Decoded, expected: list[Task]) -> Sound:
+    if decoded.samples.shape[1] < _SHORTEST_SECONDS * RATE:
         raise refusal(refusals.TOO_SHORT, *expected)
-    recorded, limited = strongest_channel(samples)
+    recorded, limited = strongest_channel(decoded.samples)
     if np.abs(limited).max() < _SILENT_PEAK:
         raise refusal(refusals.SILENCE)
     sound = Sound.of(recorded, limited)

@@ -7,6 +7,7 @@ import typer
 from typer import Argument, Option
 
 from voicescreen.audio import TASKS
+from voicescreen.cli import options
 from voicescreen.common.terminal import SOME_REJECTED, reporting_errors
 from voicescreen.results import DEFAULT_PREVALENCE, Engine, Explain, Options
 
@@ -76,15 +77,9 @@ def screen(
     """Screen recordings and speakers. Exits with 3 if some rows were rejected, 1 on failure."""
     from voicescreen.cli.screen import screen_files
 
-    options = Options.checked({"explain": explain, "engine": engine, "prevalence": prevalence})
-    if screen_files(files, model, speaker, options, as_json, output).rejected:
+    chosen = Options.checked({"explain": explain, "engine": engine, "prevalence": prevalence})
+    if screen_files(files, model, speaker, chosen, as_json, output).rejected:
         raise typer.Exit(SOME_REJECTED)
-
-
-def _known_task(name: str | None) -> str | None:
-    if name is not None and name not in TASKS:
-        raise typer.BadParameter(f"Choose one of {', '.join(TASKS)}.")
-    return name
 
 
 @app.command()
@@ -97,19 +92,14 @@ def measure(
         Path | None,
         Option("--output", "-o", help="Write .csv, .tsv, .xlsx or .parquet, not standard output."),
     ] = None,
-    task: Annotated[
-        str | None,
-        Option(
-            metavar="|".join(TASKS),
-            help="Measure only this task, and refuse files that hold another.",
-            show_default="the task that the files hold",
-            callback=_known_task,
-        ),
-    ] = None,
-    jobs: Annotated[int, Option(min=-1, help="Worker processes; -1 uses every core.")] = -1,
+    task: options.Task = None,
+    names: options.Names = None,
+    people: options.People = None,
+    jobs: options.Jobs = -1,
 ) -> None:
     """Turn audio into a table of measures. Exits with 3 if some files were refused."""
     from voicescreen.cli.measure import measure_sources
+    from voicescreen.collection import Naming
 
-    if measure_sources(sources, output, task, jobs):
+    if measure_sources(sources, Naming(names, people), output, task, jobs):
         raise typer.Exit(SOME_REJECTED)

@@ -18,3 +18,8 @@ def sigmoid(log_odds: Floats) -> Floats:
 
 def logit(probability: float) -> float:
     return math.log(probability / (1 - probability))
+
+
+def significant_digits(value: float) -> int:
+    """How many digits it takes to write. Two values with many are not equal by chance."""
+    return len(f"{abs(value):.14e}".partition("e")[0].replace(".", "").rstrip("0"))

@@ -1,12 +1,16 @@
 """Output files that appear whole or not at all."""
 
 import os
+import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from itertools import count
 from pathlib import Path
 
 from voicescreen.errors import InputError
+
+KEPT = "replaced"
 
 
 @contextmanager
@@ -19,6 +23,28 @@ def replacing(path: Path) -> Iterator[Path]:
         draft = Path(folder, path.name)
         yield draft
         draft.replace(path)
+
+
+def write_folder(folder: Path, files: Mapping[str, bytes | None]) -> Path | None:
+    """Write files that belong together. One whose content is None must no longer be there.
+
+    If that changes an earlier file, the whole earlier set is kept, in the folder that is returned.
+    """
+    earlier = [name for name in files if (folder / name).is_file()]
+    kept = None
+    with ExitStack() as drafts:  # no file is replaced until all are written
+        for name, content in files.items():
+            if content is not None:
+                drafts.enter_context(replacing(folder / name)).write_bytes(content)
+        if any((folder / name).read_bytes() != files[name] for name in earlier):
+            kept = next(each for n in count(1) if not (each := folder / KEPT / str(n)).exists())
+            for name in earlier:
+                (kept / name).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy2(folder / name, kept / name)
+    for name in earlier:
+        if files[name] is None:
+            (folder / name).unlink()
+    return kept
 
 
 def protect_inputs(inputs: Iterable[Path], outputs: Iterable[Path]) -> None:

@@ -12,7 +12,7 @@ from voicescreen.catalogue import Measure, describe
 from voicescreen.common.arrays import Flags, Floats
 from voicescreen.common.text import name_key, quoted
 from voicescreen.errors import InputError, Problem
-from voicescreen.model_file import Column, ModelFile
+from voicescreen.model_file import Column
 
 MAX_ID_LENGTH = 256
 EXTRACTOR_FIELD = "extractor"
@@ -41,8 +41,8 @@ class Input:
 
     @property
     def refuses_zero(self) -> bool:
-        trained_on_zero = self.column.minimum <= 0 <= self.column.maximum
-        return self.entry is not None and self.entry.zero_is_missing and not trained_on_zero
+        low, high = self.column.observed
+        return self.entry is not None and self.entry.zero_is_missing and not low <= 0 <= high
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,15 +59,17 @@ class _Layout:
 class Inputs:
     """A model's measures: first those that it uses, in order, then those that it only checks."""
 
-    def __init__(self, spec: ModelFile) -> None:
+    def __init__(
+        self, used: Sequence[Column], unused: Sequence[Column] = (), extractor: str | None = None
+    ) -> None:
         self.all = [
-            Input(column, describe(column.name, column.minimum, column.maximum), required)
-            for columns, required in ((spec.features, True), (spec.unused, False))
+            Input(column, describe(column.name, *column.observed), required)
+            for columns, required in ((used, True), (unused, False))
             for column in columns
         ]
-        self.used = self.all[: len(spec.features)]
+        self.used = self.all[: len(used)]
         self.names = [each.name for each in self.all]
-        self._extractor = spec.extractor
+        self._extractor = extractor
         # A client sends the same names every time, and matching them costs more than scoring.
         self._layout = lru_cache(maxsize=16)(self._find_layout)
         self._place_by_key = {

@@ -17,7 +17,7 @@ from voicescreen.scoring.scores import Scores
 class Scorer:
     def __init__(self, name: str, spec: ModelFile, version: str) -> None:
         self.name, self.spec, self.version = name, spec, version
-        self.inputs = Inputs(spec)
+        self.inputs = Inputs(spec.features, spec.unused, spec.extractor)
         features = spec.features
         self.makes_calls = spec.evidence.beats_chance
         self.calls: tuple[Call, Call] = (

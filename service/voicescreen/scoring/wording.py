@@ -32,7 +32,18 @@ def notice_of(spec: ModelFile) -> str:
 
 def limits_of(spec: ModelFile) -> list[str]:
     """What a user must know about a model, the gravest first."""
-    return list(filter(None, [_why_no_call(spec) or _clears_few(spec), spec.caveat]))
+    return list(
+        filter(None, [_why_no_call(spec) or _clears_few(spec), _assumed(spec), spec.caveat])
+    )
+
+
+def _assumed(spec: ModelFile) -> str | None:
+    if not spec.adaptation or spec.adaptation.patients:
+        return None
+    return (
+        "This model was adapted with healthy volunteers only, so its sensitivity here is assumed, "
+        "not measured."
+    )
 
 
 def _clears_few(spec: ModelFile) -> str | None:

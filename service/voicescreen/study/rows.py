@@ -12,7 +12,8 @@ from voicescreen.common.text import name_key, quoted
 from voicescreen.errors import InputError, Problem
 from voicescreen.scoring.inputs import EXTRACTOR_FIELD, MAX_ID_LENGTH, Inputs, not_a_number
 from voicescreen.tables import OVERFLOW, ROW, Table
-from voicescreen.tables.cells import NumberReader, as_text, no_text, oxford_speakers
+from voicescreen.tables.cells import NumberReader, as_text, no_text
+from voicescreen.tables.people import oxford_speakers, speakers_in
 from voicescreen.tables.table import list_columns
 
 _ID_COLUMNS = ("id", "name", "recording", "recording id", "file", "file name", "path")
@@ -48,7 +49,7 @@ class _RowReader:
         self._header, self._inputs = table.header, inputs
         self._extractor = table.find(EXTRACTOR_FIELD)
         self._check_extractor(first)
-        self._found = _match(table, inputs)
+        self._found = match_columns(table, inputs)
         self._numbers = NumberReader(first, list(self._found.values()))
         self._ids = [place for name in _ID_COLUMNS if (place := table.find(name)) is not None]
         self._speaker = table.require(speaker) if speaker else table.find("speaker")
@@ -81,8 +82,7 @@ class _RowReader:
         names = [as_text(chunk[str(place)]) for place in self._ids]
         speakers = nobody
         if self._speaker is not None:
-            speakers = as_text(chunk[str(self._speaker)])
-            speakers = oxford_speakers(speakers).fill_null(speakers)
+            speakers = speakers_in(chunk[str(self._speaker)])
         if not self._needs_speaker:
             for each in names:
                 speakers = speakers.fill_null(oxford_speakers(each))
@@ -117,7 +117,11 @@ class _RowReader:
         return replace(problem, field=self._header[position])
 
 
-def _match(table: Table, inputs: Inputs) -> dict[int, int]:
+def id_column(table: Table) -> int | None:
+    return next((place for name in _ID_COLUMNS if (place := table.find(name)) is not None), None)
+
+
+def match_columns(table: Table, inputs: Inputs) -> dict[int, int]:
     try:
         return inputs.match(table.header)
     except InputError as error:

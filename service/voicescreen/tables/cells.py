@@ -9,7 +9,9 @@ from voicescreen.common.arrays import Floats
 from voicescreen.errors import InputError
 from voicescreen.tables.table import OVERFLOW, ROW
 
-_OXFORD_NAME = r"^(?i)(phon_R\d+_S\d+)_\d+(?:\.\w+)?$"
+_MISSING = (
+    r"^(?i)(<?n[./]?a\.?>?|nan|null|none|nil|missing|unknown|\\n|[-–—?.]+|#[a-z/0]+[!?]|#n/a)$"
+)
 _SAMPLE_ROWS = 200
 # 1,234 and 1.234 may be a thousand and more, where the file's decimal mark is the other one.
 _MAYBE_THOUSANDS = r"^[+-]?[1-9]\d{0,2}[%s]\d{3}$"
@@ -38,9 +40,9 @@ def no_text(count: int) -> pl.Series:
     return pl.Series(dtype=pl.String).clear(count)
 
 
-def oxford_speakers(names: pl.Series) -> pl.Series:
-    """`phon_R01_S01_3` is a recording of `phon_R01_S01`. Other names give null."""
-    return names.str.extract(_OXFORD_NAME)
+def is_missing(text: pl.Series) -> pl.Series:
+    """Empty, or a word that programs and people write in place of a value."""
+    return text.str.contains(_MISSING).fill_null(True)
 
 
 class NumberReader:

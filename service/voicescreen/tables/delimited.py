@@ -10,6 +10,7 @@ import chardet
 import polars as pl
 
 from voicescreen.errors import InputError, TooLargeError
+from voicescreen.tables.formulas import restored
 from voicescreen.tables.table import (
     HEADER_SEARCH_ROWS,
     OVERFLOW,
@@ -90,6 +91,8 @@ def _chunks(
             else _read_untidy(block, text, separator, width, row)
         )
         for frame in frames:
+            if "'" in block:
+                frame = frame.with_columns(restored(pl.col(pl.String)))
             yield frame.with_row_index(ROW, row)
             row += len(frame)
 

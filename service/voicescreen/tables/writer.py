@@ -1,5 +1,6 @@
 """Writing tables in which users' text can never become a spreadsheet formula."""
 
+import io
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
@@ -11,13 +12,11 @@ import polars as pl
 
 from voicescreen.common.files import replacing
 from voicescreen.errors import InputError, TooLargeError
+from voicescreen.tables.formulas import defused
 
 Append = Callable[[pl.DataFrame], None]
 
 _SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet")
-# A spreadsheet may also start a new cell after a semicolon, a tab or a line end.
-_FORMULA_START = r"(^|[;\t\r\n])(\s*[=+\-@])"
-_ESCAPED_NUMBER = r"^'(-\d+(?:[.,]\d+)?)$"  # such as a label of -1, which is no formula
 _EXCEL_ROWS = 2**20
 
 
@@ -48,15 +47,18 @@ def writing_tables(path: Path, sheets: Sequence[str]) -> Iterator[list[Append]]:
 
 def csv_writer(file: BinaryIO, separator: str = ",") -> Append:
     def append(frame: pl.DataFrame) -> None:
-        text = pl.col(pl.String)
-        escaped = text.str.replace_all(_FORMULA_START, "$1'$2")
-        defused = frame.with_columns(escaped.str.replace(_ESCAPED_NUMBER, "$1"))
-        is_first = file.tell() == 0
+        safe, is_first = frame.with_columns(defused(pl.col(pl.String))), file.tell() == 0
         if is_first:
-            defused.columns = [*pl.Series(frame.columns).str.replace_all(_FORMULA_START, "$1'$2")]
-        defused.write_csv(file, include_header=is_first, separator=separator)
+            safe.columns = [*pl.select(defused(pl.lit(pl.Series(frame.columns)))).to_series()]
+        safe.write_csv(file, include_header=is_first, separator=separator)
 
     return append
+
+
+def as_csv(frame: pl.DataFrame) -> bytes:
+    file = io.BytesIO()
+    csv_writer(file)(frame)
+    return file.getvalue()
 
 
 @contextmanager

@@ -55,10 +55,12 @@ def set_aside_give_aways(cohort: Cohort, allowed: Collection[str]) -> tuple[Coho
 
 
 def covariate_matrix(cohort: Cohort) -> Floats:
-    """The covariates as numbers. Text is numbered, which is enough for trees to tell it apart."""
+    """The covariates as numbers. Trees need only tell text, or a gap, from the other values."""
     return np.column_stack(
         [
-            column if column.dtype.kind == "f" else np.unique(column, return_inverse=True)[1]
+            np.nan_to_num(column, nan=np.nanmin(column, initial=0) - 1)
+            if column.dtype.kind == "f"
+            else np.unique(column, return_inverse=True)[1]
             for column in cohort.covariates.values()
         ]
     ).astype(np.float64)

@@ -24,11 +24,12 @@ class GiveAway(Result):
 class Table(Result):
     source: str
     sha256: str
-    label: str
+    label: str | None
     kind: Literal["binary", "numeric"]
     features: list[str]
     covariates: list[str]
     left_out: dict[str, str]
+    omissions: list[str] = []
     give_aways: list[GiveAway]
 
 

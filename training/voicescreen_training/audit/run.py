@@ -42,6 +42,7 @@ def audit_cohort(
         features=cohort.features,
         covariates=list(cohort.covariates),
         left_out=cohort.left_out,
+        omissions=list(cohort.omissions),
         give_aways=give_aways,
     )
     trees = QUICK_TREES if quick else TREES

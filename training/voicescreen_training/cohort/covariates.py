@@ -1,4 +1,4 @@
-"""Age, sex, site and the like, as they describe each speaker."""
+"""Age, sex, site, equipment and the like, as they describe each speaker."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from voicescreen.common.arrays import Floats, Indices
+from voicescreen.common.arrays import Flags, Floats, Indices
 from voicescreen.errors import InputError
+from voicescreen_training.cohort.contents import Cohort
 from voicescreen_training.statistics.speakers import speaker_means
 
 _MAX_LEVELS = 30
@@ -17,14 +18,27 @@ _BAND = 0.5  # standard deviations
 
 @dataclass(frozen=True)
 class Covariate:
-    """Each array has one entry, or row, for each speaker."""
+    """Each array has one entry for each speaker. It means nothing where `known` is false."""
 
     name: str
-    design: Floats
+    known: Flags
+    numbers: Floats | None
+    """None for a category."""
     subgroup_names: list[str]
     subgroups: Indices
     bands: Indices
     band_width: float
+
+    @property
+    def varies(self) -> bool:
+        return len(self.subgroup_names) > 1
+
+    @property
+    def design(self) -> Floats:
+        if self.numbers is None:
+            return np.eye(len(self.subgroup_names))[self.subgroups]
+        centred = self.numbers - np.median(self.numbers[self.known])
+        return (centred * _BAND / self.band_width)[:, None]
 
 
 def levels_of(column: NDArray[Any]) -> tuple[list[str], Indices]:
@@ -32,25 +46,44 @@ def levels_of(column: NDArray[Any]) -> tuple[list[str], Indices]:
     return [str(level).removesuffix(".0") for level in levels], codes
 
 
-def describe_covariate(
-    name: str, column: NDArray[Any], speakers: Indices, is_site: bool
-) -> Covariate:
-    levels, codes = levels_of(column)
-    if column.dtype.kind == "f" and len(levels) > _MAX_CODED_LEVELS and not is_site:
+def covariates_of(cohort: Cohort) -> list[Covariate]:
+    """Those that are known for anybody."""
+    described = (_describe(cohort, name) for name in cohort.covariates)
+    return [each for each in described if each]
+
+
+def _describe(cohort: Cohort, name: str) -> Covariate | None:
+    column = cohort.covariates[name]
+    is_numeric = column.dtype.kind == "f"
+    given = ~np.isnan(column) if is_numeric else column != ""
+    if not given.any():
+        return None
+    column, speakers = column[given], cohort.speakers[given]
+    present, first_rows = np.unique(speakers, return_index=True)
+    known = np.isin(np.arange(cohort.speakers.max() + 1), present)
+
+    def for_all(values: NDArray[Any]) -> NDArray[Any]:
+        result = np.zeros(len(known), values.dtype)
+        result[known] = values
+        return result
+
+    distinct = len(np.unique(column))
+    if is_numeric and distinct > _MAX_CODED_LEVELS and name != cohort.site:
         means = speaker_means(column, speakers)
-        median, spread = np.median(means), float(means.std()) or 1.0
+        median, width = np.median(means), _BAND * (float(means.std()) or 1.0)
         return Covariate(
             name,
-            design=((means - median) / spread)[:, None],
+            known,
+            for_all(means),
             subgroup_names=[f"up to {median:.4g}", f"over {median:.4g}"],
-            subgroups=(means > median).astype(np.intp),
-            bands=((means - means.min()) // (_BAND * spread)).astype(np.intp),
-            band_width=_BAND * spread,
+            subgroups=for_all((means > median).astype(np.intp)),
+            bands=for_all(((means - means.min()) // width).astype(np.intp)),
+            band_width=width,
         )
-    if len(levels) > min(_MAX_LEVELS, (speakers.max() + 1) / 2):
+    if distinct > np.clip(len(present) / 2, _MAX_CODED_LEVELS, _MAX_LEVELS):
         raise InputError(
-            f"{name} has {len(levels)} different values, too many to report as subgroups. "
+            f"{name} has {distinct} different values, too many to report as subgroups. "
             "Group them, or leave the column out with --exclude."
         )
-    codes = codes[np.unique(speakers, return_index=True)[1]]
-    return Covariate(name, np.eye(len(levels))[codes], levels, codes, codes, 0)
+    levels, codes = levels_of(column[first_rows])
+    return Covariate(name, known, None, levels, for_all(codes), for_all(codes), 0)

@@ -1,187 +1,219 @@
-"""Reading a table as a cohort, and giving each column its role."""
+"""Reading a table, or recordings, as a cohort."""
 
-import hashlib
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+import polars as pl
 
-from voicescreen.common.arrays import Floats, Indices
-from voicescreen.common.text import name_key, quoted
+from voicescreen.audio.tasks import task_of
+from voicescreen.common.arrays import Flags, Floats, Indices
+from voicescreen.common.files import path_text
+from voicescreen.common.text import counted, quoted
 from voicescreen.errors import InputError
 from voicescreen.scoring.inputs import EXTRACTOR_FIELD
-from voicescreen.tables import ROW, read_table
-from voicescreen.tables.cells import oxford_speakers
-from voicescreen.tables.table import Limits
-from voicescreen_training.cohort.columns import (
-    identifier_reason,
-    is_usual_covariate,
-    read_target,
-    refuse_recording_ids,
-    refuse_respelt_ids,
+from voicescreen.scoring.loaded_model import LoadedModel
+from voicescreen.study.rows import id_column, match_columns
+from voicescreen.tables import ROW
+from voicescreen.tables.people import speakers_in
+from voicescreen_training.cohort import faults
+from voicescreen_training.cohort.contents import Cohort, Columns, Identities
+from voicescreen_training.cohort.details import detail_rows, spread_details
+from voicescreen_training.cohort.labels import missing_labels, read_target, refuse_unnamed_label
+from voicescreen_training.cohort.leaks import refuse_leaky_ids
+from voicescreen_training.cohort.roles import (
+    Roles,
+    check_features,
     refuse_summary_row,
+    sort_columns,
 )
 from voicescreen_training.cohort.sheet import Sheet
+from voicescreen_training.cohort.source import Audio, open_source
 
-MAX_ROWS = 100_000
-
-
-@dataclass(frozen=True)
-class Columns:
-    """The roles that the user gave to columns, by name."""
-
-    speaker: str
-    label: str
-    positive: str | None = None
-    features: Sequence[str] = ()
-    exclude: Sequence[str] = ()
-    covariates: Sequence[str] = ()
-    time: str | None = None
-    site: str | None = None
-    allow: Sequence[str] = ()
-    """Measures that the user vouches for, whatever they look like."""
+_AS_NAMED = Audio()
 
 
-@dataclass(frozen=True)
-class Cohort:
-    features: list[str]
-    values: Floats
-    speakers: Indices
-    target: Floats
-    label: str
-    covariates: dict[str, NDArray[Any]] = field(default_factory=dict)
-    time: Floats | None = None
-    left_out: dict[str, str] = field(default_factory=dict)
-    sha256: str = ""
-    source: str = ""
-    speaker_ids: Sequence[str] = ()
-    """For messages to the user alone; never written to a file."""
-    positive: str | None = None
-    """The label's value that means disease; None for a numeric label."""
-    site: str | None = None
-    extractor: str | None = None
-    vouched_for: frozenset[str] = frozenset()
-    """The measures that the user allowed, whatever they look like."""
+def read_cohort(
+    table: Path, columns: Columns, audio: Audio = _AS_NAMED, model: LoadedModel | None = None
+) -> Cohort:
+    """`table` may also be a folder of recordings.
 
-    @property
-    def is_binary(self) -> bool:
-        return self.positive is not None
-
-
-def read_cohort(table: Path, columns: Columns) -> Cohort:
-    wanted = {name_key(columns.speaker), name_key(columns.label)}
-    limits = Limits(MAX_ROWS, remedy="Keep fewer recordings of each speaker.")
-    with read_table(table, wanted, limits) as opened:
-        sheet = Sheet(opened)
-    speaker, label = opened.require(columns.speaker), opened.require(columns.label)
-    if speaker == label:
-        raise InputError("--speaker and --label name one column. They must be two.")
-
-    refuse_summary_row(sheet.numbers, sheet.frame[ROW][-1])
-    ids = sheet.text(speaker)
-    sheet.refuse_gaps(speaker, ids.is_null().to_numpy())
-    ids = oxford_speakers(ids).fill_null(ids)
-    refuse_respelt_ids(sheet.names[speaker], ids)
-    speaker_ids, speakers = np.unique(ids.to_numpy().astype(str), return_inverse=True)
-    # With --positive, words such as "-" or "none" may be the other label.
-    empty = sheet.text(label).is_null().to_numpy()
-    sheet.refuse_gaps(
-        label,
-        empty if columns.positive and sheet.text(label).n_unique() == 2 else sheet.blank(label),
-    )
-    target, positive = read_target(
-        sheet.names[label], sheet.text(label), sheet.numbers[:, label], columns.positive
-    )
-    refuse_recording_ids(sheet.names[speaker], ids, target)
-
-    time = opened.require(columns.time) if columns.time else None
-    site = opened.require(columns.site) if columns.site else None
-    extractor = opened.find(EXTRACTOR_FIELD)
-    features, covariates, left_out = _sort_columns(
-        sheet, columns, speakers, taken={speaker, label, time, extractor}
-    )
-    remedy = ", or leave the column out with --exclude"
-    return Cohort(
-        features=[sheet.names[place] for place in features],
-        values=np.column_stack([sheet.complete(place, remedy) for place in features]),
-        speakers=speakers,
-        target=target,
-        positive=positive,
-        label=sheet.names[label],
-        covariates={sheet.names[place]: sheet.complete(place) for place in covariates},
-        time=None if time is None else _read_time(sheet, time),
-        left_out=left_out,
-        sha256=hashlib.sha256(table.read_bytes()).hexdigest(),
-        source=table.name,
-        speaker_ids=speaker_ids.tolist(),
-        site=None if site is None else sheet.names[site],
-        vouched_for=frozenset(sheet.names[opened.require(name)] for name in columns.allow),
-        extractor=None if extractor is None else _read_extractor(sheet, extractor),
+    For a `model`, the measures are the model's, and one kind of speaker is enough.
+    """
+    source = open_source(table, columns, audio, model)
+    refuse_summary_row(source.sheet.numbers, source.sheet.frame[ROW][-1])
+    reader = _Reader(source.sheet, columns, model)
+    cohort = reader.read()
+    return replace(
+        cohort,
+        sha256=source.sha256,
+        source=path_text(Path(table.name)),
+        omissions=[*source.omissions, *cohort.omissions],
     )
 
 
-def _sort_columns(
-    sheet: Sheet, columns: Columns, speakers: Indices, taken: set[int | None]
-) -> tuple[list[int], list[int], dict[str, str]]:
-    """Sort the remaining columns into features, covariates, and those left out with a reason."""
-    allowed = {sheet.table.require(name) for name in columns.allow}
-    chosen, excluded, named = (
-        {sheet.table.require(name) for name in names if name}
-        for names in (columns.features, columns.exclude, [*columns.covariates, columns.site or ""])
-    )
-    for place in (chosen | named) & taken | chosen & (excluded | named) | named & excluded:
-        raise InputError(f"{sheet.names[place]} is given two roles. Keep one of them.")
+@dataclass
+class _Reader:
+    """`sheet` shrinks as rows are set aside."""
 
-    features, covariates, left_out = [], [], {}
-    for place, name in enumerate(sheet.names):
-        if place in taken:
-            continue
-        usual = is_usual_covariate(name) and place not in chosen
-        if place in excluded:
-            reason = "it was excluded"
-        elif place in named or (usual and not sheet.gaps(place).any()):
-            covariates.append(place)
-            reason = "it is a covariate, reported apart"
-        elif usual:
-            reason = "it is a covariate with missing values"
-        elif not sheet.is_numeric(place):
-            reason = "it is empty" if sheet.blank(place).all() else "it holds text"
-        elif not name_key(name) or name_key(name) == "id":
-            reason = "it is an id, or has no name"
-        elif place in allowed and np.nanstd(sheet.numbers[:, place]):
-            reason = ""
+    sheet: Sheet
+    columns: Columns
+    model: LoadedModel | None
+
+    def __post_init__(self) -> None:
+        table, columns = self.sheet.table, self.columns
+        self._speaker = table.require(columns.speaker)
+        self._label, self._time, self._site = (
+            table.require(name) if name else None
+            for name in (columns.label, columns.time, columns.site)
+        )
+        if self._speaker == self._label:
+            raise InputError("--speaker and --label name one column. They must be two.")
+        self._vouched_for = frozenset(table.header[table.require(name)] for name in columns.allow)
+        self._extractor = _read_extractor(self.sheet)
+        self._task = None if self.model else task_of(self._extractor)
+        self._matched: dict[int, int] = {}
+        if self.model:
+            if self._extractor:
+                self.model.inputs.check_extractor(self._extractor)
+            self._matched = match_columns(table, self.model.inputs)
+
+    def read(self) -> Cohort:
+        roles, omissions = self._roles(), []
+        if note := self._set_aside_details(roles):
+            omissions.append(note)
+            roles = self._roles()
+        if note := self._set_aside_faults(roles):
+            omissions.append(note)
+        cohort = self._cohort(roles, omissions)
+        if cohort.speaker_column not in self._vouched_for:
+            spare = self._spare(roles)
+            refuse_leaky_ids(
+                cohort, {self.sheet.names[i]: speakers_in(self.sheet.text(i)) for i in spare}
+            )
+        return cohort
+
+    def _ids(self) -> pl.Series:
+        return speakers_in(self.sheet.text(self._speaker))
+
+    def _speakers(self) -> tuple[list[str], Indices]:
+        ids, codes = np.unique(self._ids().fill_null("").to_numpy(), return_inverse=True)
+        return ids.tolist(), codes
+
+    def _roles(self) -> Roles:
+        taken = {self._speaker, self._label, self._time, self.sheet.table.find(EXTRACTOR_FIELD)}
+        roles = sort_columns(
+            self.sheet,
+            self.columns,
+            self._speakers()[1],
+            taken | {*self._matched.values()},
+            self._task,
+        )
+        if self.model:
+            used = [self._matched[place] for place in range(len(self.model.features))]
+            return Roles(used, roles.covariates, {})
+        check_features(self.sheet, roles.features, self._task)
+        return roles
+
+    def _spare(self, roles: Roles) -> list[int]:
+        """The columns that have no role, and that the user has not excluded."""
+        used = {self._speaker, self._label, *roles.features, *roles.covariates}
+        used |= {*self._matched.values(), *map(self.sheet.table.require, self.columns.exclude)}
+        return [place for place in range(len(self.sheet.names)) if place not in used]
+
+    def _label_gaps(self) -> dict[int, Flags]:
+        if self._label is None:
+            return {}
+        return {self._label: missing_labels(self.sheet, self._label, self.columns.positive)}
+
+    def _set_aside_details(self, roles: Roles) -> str | None:
+        details = {place: self.sheet.gaps(place) for place in roles.covariates} | self._label_gaps()
+        apart, ids = detail_rows(self.sheet, roles.features, details), self._ids()
+        self.sheet = spread_details(self.sheet, ids, details).where(~apart)
+        if not apart.any():
+            return None
+        unheard = len({*ids.drop_nulls()} - {*ids.filter(~apart)})
+        return (
+            f"{counted(apart.sum(), 'row')} held a speaker's details and no measure."
+            + f" No recording was found for {counted(unheard, 'speaker')}." * bool(unheard)
+        )
+
+    def _faults(self, roles: Roles) -> Iterator[faults.Fault]:
+        sheet = self.sheet
+        gaps = {self._speaker: self._ids().is_null().to_numpy()} | self._label_gaps()
+        gaps |= {
+            place: sheet.gaps(place) for place in (self._time, self._site) if place is not None
+        }
+        gaps |= {place: np.isnan(sheet.numbers[:, place]) for place in roles.features}
+        yield faults.overflows(sheet)
+        for place, rows in gaps.items():
+            yield from faults.gaps_in(sheet, place, rows)
+        if self.model:
+            inputs, found = self.model.inputs, self._matched
         else:
-            reason = identifier_reason(name, sheet.numbers[:, place], speakers) or ""
-        if reason and place in chosen:
-            raise InputError(
-                f"{name} cannot be a feature: {reason}. "
-                "Remove it from --feature or, if it is a measure, add --allow."
-            )
-        if chosen and place not in chosen:
-            reason = reason or "it was not chosen"
-        if not reason:
-            features.append(place)
-        elif name or reason != "it is empty":
-            left_out[name or f"column {place + 1}"] = reason
+            inputs = faults.own_inputs(sheet, roles.features)
+            found = dict(enumerate(roles.features))
+        impossible = list(faults.impossible_values(sheet, inputs, found))
+        yield from (fault for fault in impossible if fault.column not in self._vouched_for)
+        settled = self._vouched_for | {fault.column for fault in impossible}
+        for place in roles.features:
+            if sheet.names[place] not in settled:
+                yield faults.placeholders(sheet.names[place], sheet.numbers[:, place])
 
-    if not features:
-        raise InputError("No column can serve as a measure. The table needs columns of numbers.")
-    seen: dict[str, str] = {}
-    for name in (sheet.names[place] for place in features):
-        if name_key(name) in seen:
-            raise InputError(
-                f"{quoted(seen[name_key(name)])} and {quoted(name)} differ at most in letter case "
-                "or punctuation, so a request could not tell them apart. Rename one of them."
+    def _set_aside_faults(self, roles: Roles) -> str | None:
+        found = [fault for fault in self._faults(roles) if fault.rows.any()]
+        if not found:
+            return None
+        faulty, ids = np.any([fault.rows for fault in found], axis=0), self._ids()
+        if not self.columns.drop_incomplete or faulty.all():
+            raise faults.refusal(self.sheet, found)
+        self.sheet = self.sheet.where(~faulty)
+        lost = len({*ids.drop_nulls()} - {*self._ids()})
+        return (
+            f"Of {counted(len(faulty), 'row')}, {faulty.sum():,} "
+            f"{'was' if faulty.sum() == 1 else 'were'} dropped for a missing or impossible value."
+            + f" That left no recording of {counted(lost, 'speaker')}."
+            * bool(lost)
+        )
+
+    def _cohort(self, roles: Roles, omissions: list[str]) -> Cohort:
+        sheet, names = self.sheet, self.sheet.names
+        ids, speakers = self._speakers()
+        if self._label is None:
+            refuse_unnamed_label(sheet, self._spare(roles))
+            target, positive, is_binary = np.zeros(len(speakers)), None, True
+        else:
+            target, positive, is_binary = read_target(
+                sheet, self._label, self.columns.positive, needs_both=not self.model
             )
-        seen[name_key(name)] = name
-    return features, covariates, left_out
+        recording = id_column(sheet.table)
+        return Cohort(
+            features=self.model.features if self.model else [names[i] for i in roles.features],
+            values=np.ascontiguousarray(sheet.numbers[:, roles.features]),
+            speakers=speakers,
+            target=target,
+            label=None if self._label is None else names[self._label],
+            positive=positive,
+            is_binary=is_binary,
+            covariates={names[place]: sheet.column(place) for place in roles.covariates},
+            time=None if self._time is None else _read_time(sheet, self._time),
+            left_out=roles.left_out,
+            identities=Identities(
+                ids,
+                sheet.frame[ROW].to_list(),
+                [None] * len(speakers) if recording is None else sheet.text(recording).to_list(),
+            ),
+            speaker_column=names[self._speaker],
+            site=None if self._site is None else names[self._site],
+            vouched_for=self._vouched_for,
+            extractor=self._extractor,
+            omissions=omissions,
+        )
 
 
 def _read_time(sheet: Sheet, place: int) -> Floats:
-    column = sheet.complete(place)
+    column = sheet.column(place)
     if sheet.is_numeric(place):
         return column
     unclear = InputError(f"{sheet.names[place]} must hold numbers, or dates written as 2024-03-31.")
@@ -195,12 +227,14 @@ def _read_time(sheet: Sheet, place: int) -> Floats:
     return days
 
 
-def _read_extractor(sheet: Sheet, place: int) -> str:
-    sheet.refuse_gaps(place, sheet.blank(place))
-    found: list[str] = sheet.text(place).unique().sort().to_list()
+def _read_extractor(sheet: Sheet) -> str | None:
+    place = sheet.table.find(EXTRACTOR_FIELD)
+    if place is None:
+        return None
+    found: list[str] = sheet.text(place).filter(~sheet.blank(place)).unique().sort().to_list()
     if len(found) > 1:
         raise InputError(
             f"The table mixes measures from {' and '.join(map(quoted, found[:3]))}. "
             "Measure all the recordings again with one release."
         )
-    return found[0]
+    return next(iter(found), None)

@@ -1,42 +1,55 @@
 """A whole table in memory, for training."""
 
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from voicescreen.common.arrays import Flags
-from voicescreen.common.text import quoted
-from voicescreen.errors import InputError
-from voicescreen.tables import OVERFLOW, ROW, Table
-from voicescreen.tables.cells import NumberReader, as_text
+from voicescreen.common.arrays import Flags, Floats
+from voicescreen.tables import Table
+from voicescreen.tables.cells import NumberReader, as_text, is_missing
 
 _LARGEST_MEASURE = 1e100  # its square must still fit in a float
-_MISSING_WORDS = ["na", "n/a", "nan", "null", "none", "?", "-", "."]
 
 
+@dataclass(frozen=True)
 class Sheet:
     """Each column as both text and numbers."""
 
-    def __init__(self, table: Table) -> None:
-        self.table, self.names = table, table.header
-        self.frame = pl.concat(table.chunks)
-        if self.frame[OVERFLOW].any():
-            raise InputError(
-                f"Row {self.frame.filter(OVERFLOW)[ROW][0]} has more cells than the header. "
-                "Look there for a stray separator or an unquoted decimal comma."
-            )
-        self._reader = NumberReader(self.frame, range(len(self.names)))
-        self.numbers = self._reader.read(self.frame)
-        self.numbers[~(np.abs(self.numbers) < _LARGEST_MEASURE)] = np.nan
+    table: Table
+    frame: pl.DataFrame
+    reader: NumberReader
+    numbers: Floats
+
+    @classmethod
+    def of(cls, table: Table) -> Self:
+        frame = pl.concat(table.chunks)
+        reader = NumberReader(frame, range(len(table.header)))
+        numbers = reader.read(frame)
+        numbers[~(np.abs(numbers) < _LARGEST_MEASURE)] = np.nan
+        return cls(table, frame, reader, numbers)
+
+    @property
+    def names(self) -> list[str]:
+        return self.table.header
+
+    def where(self, rows: Flags) -> Self:
+        return replace(self, frame=self.frame.filter(rows), numbers=self.numbers[rows])
+
+    def with_cells_from(self, place: int, rows: pl.Series) -> Self:
+        """Each cell of one column becomes the one in the given row."""
+        numbers = self.numbers.copy()
+        numbers[:, place] = numbers[rows.to_numpy(), place]
+        frame = self.frame.with_columns(self.frame[str(place)].gather(rows))
+        return replace(self, frame=frame, numbers=numbers)
 
     def text(self, place: int) -> pl.Series:
         return as_text(self.frame[str(place)])
 
     def blank(self, place: int) -> Flags:
-        missing = self.text(place).str.to_lowercase().is_in(_MISSING_WORDS)
-        return missing.fill_null(True).to_numpy()
+        return is_missing(self.text(place)).to_numpy()
 
     def is_numeric(self, place: int) -> bool:
         parsed = np.isfinite(self.numbers[:, place])
@@ -50,23 +63,9 @@ class Sheet:
     def gaps(self, place: int) -> Flags:
         return np.isnan(self.numbers[:, place]) if self.is_numeric(place) else self.blank(place)
 
-    def refuse_gaps(self, place: int, gaps: Flags, remedy: str = "") -> None:
-        if gaps.any():
-            rows = self.frame[ROW].filter(gaps)
-            cell = self.text(place).filter(gaps)[0]
-            if why := self._reader.why_unreadable(cell or ""):
-                raise InputError(f"{self.names[place]} is {quoted(cell)} in row {rows[0]}. {why}")
-            raise InputError(
-                f"{self.names[place]} has a missing or unreadable value in {len(rows)} of "
-                f"{len(gaps)} rows: row {rows[0]} is {'empty' if cell is None else quoted(cell)}. "
-                f"Nothing is imputed, so fill in or remove "
-                f"row{'s' * (len(rows) > 1)} {', '.join(map(str, rows[:10]))}"
-                f"{', …' * (len(rows) > 10)}{remedy}."
-            )
-
-    def complete(self, place: int, remedy: str = "") -> NDArray[Any]:
-        """The column as numbers or else as text, provided that nothing is missing."""
-        self.refuse_gaps(place, self.gaps(place), remedy)
+    def column(self, place: int) -> NDArray[Any]:
+        """As numbers, with NaN for a gap, or else as lower-case text, with "" for one."""
         if self.is_numeric(place):
             return self.numbers[:, place]
-        return self.text(place).str.to_lowercase().to_numpy().astype(str)
+        text = self.text(place).str.to_lowercase().set(pl.Series(self.blank(place)), "")
+        return text.to_numpy().astype(str)

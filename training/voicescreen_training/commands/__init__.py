@@ -2,14 +2,16 @@
 
 import typer
 
+from voicescreen_training.commands.adapt import adapt
 from voicescreen_training.commands.audit import audit
 from voicescreen_training.commands.fit import fit
+from voicescreen_training.commands.validate import validate
 
 app = typer.Typer(
-    help="Fit screening models, and audit tables for leakage.",
+    help="Fit, validate and adapt screening models, and audit tables for leakage.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-app.command()(fit)
-app.command()(audit)
+for command in (fit, validate, adapt, audit):
+    app.command()(command)

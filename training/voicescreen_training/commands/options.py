@@ -1,12 +1,30 @@
-"""Command-line options that `fit` and `audit` share."""
+"""The options that the commands share."""
 
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, BadParameter, Option
 
-Speaker = Annotated[str | None, Option(metavar="COL", help="Column that says who spoke.")]
-Label = Annotated[str | None, Option(metavar="COL", help="Column to predict.")]
+from voicescreen.cli.options import Jobs, Names, People, Task
+
+__all__ = ["Jobs", "Names", "People", "Task"]
+
+
+def _fraction(value: float | None) -> float | None:
+    if value is not None and not 0 < value < 1:
+        raise BadParameter("Give a fraction between 0 and 1, such as 0.9 for 90%.")
+    return value
+
+
+Model = Annotated[str, Argument(help="A shipped model's name, or a model's folder.")]
+SiteCohort = Annotated[
+    Path, Argument(help="A table of measures, a manifest of recordings, or a folder of them.")
+]
+Speaker = Annotated[str, Option(metavar="COL", help="Column that says who spoke.")]
+SiteLabel = Annotated[
+    str | None,
+    Option(metavar="COL", help="Column that says who is ill.", show_default="everyone is healthy"),
+]
 Positive = Annotated[
     str | None, Option(metavar="VALUE", help="The label that means disease, where it is not plain.")
 ]
@@ -22,9 +40,30 @@ Covariates = Annotated[
     Option(
         "--covariate",
         metavar="COL",
-        help="Report on this column instead of training on it. Age, sex and site always are.",
+        help="Report results by this column. Age, sex, site and equipment always are.",
     ),
 ]
+Allow = Annotated[
+    list[str] | None,
+    Option(
+        metavar="COL", help="Trust this measure, or these speaker ids, whatever they look like."
+    ),
+]
+DropIncomplete = Annotated[
+    bool,
+    Option("--drop-incomplete", help="Leave out rows that have a missing or impossible value."),
+]
+Sensitivity = Annotated[
+    float | None,
+    Option(
+        help="The share of new patients' recordings to refer, on average.",
+        show_default="0.9, or the parent model's",
+        callback=_fraction,
+    ),
+]
+Prevalence = Annotated[
+    float, Option(help="In the population to be screened, for the reports.", callback=_fraction)
+]
+Repeats = Annotated[int, Option(min=1, max=100, help="How often to repeat the 4-fold test.")]
 Seed = Annotated[int, Option(min=0, max=2**31 - 1, help="Seed for splits and resampling.")]
-Jobs = Annotated[int, Option(min=-1, help="Worker processes; -1 uses every core.")]
 Out = Annotated[Path, Option(metavar="DIR", file_okay=False, help="Folder to write to.")]

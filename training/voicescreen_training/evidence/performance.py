@@ -14,14 +14,11 @@ from voicescreen_training.statistics.speakers import speaker_means
 
 def performance(held_out: Predictions) -> Performance:
     """For predictions that hold both kinds of speaker."""
-    labels, risks, referred = held_out.labels, held_out.risks, held_out.referred
+    labels, risks = held_out.labels, held_out.risks
     stated = held_out.log_odds, labels, held_out.weights
     return Performance.model_validate(
         {
-            "sensitivity": sensitivity(held_out),
-            "specificity": specificity(held_out),
-            "ppv": _share(held_out, labels == 1, among=referred),
-            "npv": _share(held_out, labels == 0, among=~referred),
+            **shares(held_out),
             "auc": auc_within(held_out, held_out.folds),
             "pooled_auc": auc_within(held_out, held_out.repeats),
             "brier": mean_interval(speaker_means((risks - labels) ** 2, held_out.speakers)),
@@ -30,6 +27,18 @@ def performance(held_out: Predictions) -> Performance:
             "calibration_intercept": calibration_intercept(*stated),
         }
     )
+
+
+def shares(held_out: Predictions) -> dict[str, Estimate | None]:
+    """The figures that follow from the calls alone."""
+    ill, referred = held_out.labels == 1, held_out.referred
+    has_both = np.ptp(held_out.labels) > 0
+    return {
+        "sensitivity": sensitivity(held_out),
+        "specificity": specificity(held_out),
+        "ppv": _share(held_out, ill, among=referred & has_both),
+        "npv": _share(held_out, ~ill, among=~referred & has_both),
+    }
 
 
 def sensitivity(held_out: Predictions) -> Estimate | None:
@@ -42,7 +51,7 @@ def specificity(held_out: Predictions) -> Estimate | None:
 
 def auc_within(held_out: Predictions, groups: Indices) -> Estimate | None:
     """AUC over the patient-healthy pairs that share a group, such as a fold or an age band."""
-    groups_of_both = [group for group in held_out.split(groups) if np.ptp(group.labels)]
+    groups_of_both = [group for group in held_out.split(groups) if group.count(1) * group.count(0)]
     if not groups_of_both:
         return None
     aucs, pairs, partners = [], [], np.zeros(held_out.speakers.max() + 1)
@@ -59,7 +68,7 @@ def auc_within(held_out: Predictions, groups: Indices) -> Estimate | None:
         patients_worth,
         healthy_worth,
         max(sum(pairs) / len(np.unique(held_out.repeats)), 1),
-        cross_validated=bool(np.ptp(held_out.folds)),
+        cross_validated=bool(held_out.ranked_by_peers.any()),
     )
 
 

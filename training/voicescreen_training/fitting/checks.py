@@ -4,40 +4,22 @@ import math
 
 import numpy as np
 
-from voicescreen.catalogue import describe
-from voicescreen.common.arrays import Floats
 from voicescreen.common.text import quoted
 from voicescreen.errors import InputError
 from voicescreen_training.cohort import Cohort
+from voicescreen_training.cohort.checks import check_speakers
 from voicescreen_training.fitting.procedure import Recipe
 from voicescreen_training.fitting.sample import Sample
 from voicescreen_training.fitting.threshold import patients_needed
 from voicescreen_training.statistics.auc import separation
-from voicescreen_training.statistics.speakers import speaker_means
 
 GIVEAWAY_AUC = 0.99
 _HEALTHY_NEEDED = 3
-_MISSING_CODES = (99, 999, 9999, 99999)
 
 
 def check_cohort(cohort: Cohort, recipe: Recipe) -> None:
-    if not cohort.is_binary:
-        raise InputError(
-            f"{cohort.label} holds {len(np.unique(cohort.target))} different numbers; fit needs "
-            "a yes/no label. Correct it, or use `voicescreen-train audit` for a numeric target."
-        )
-    labels = speaker_means(cohort.target, cohort.speakers)
-    mixed = [quoted(cohort.speaker_ids[code]) for code in np.flatnonzero(labels % 1).tolist()]
-    if mixed:
-        raise InputError(
-            f"Speaker {', '.join(mixed[:10])} has recordings with both labels. Correct "
-            f"{cohort.label}, or give different people different ids."
-        )
-    _check_size(int(labels.sum()), int((1 - labels).sum()), recipe)
-
-    for name, column in zip(cohort.features, cohort.values.T, strict=True):
-        if name not in cohort.vouched_for:
-            _refuse_placeholders(name, column, cohort)
+    check_speakers(cohort)
+    check_size(cohort, recipe)
     strengths = separation(cohort.values, cohort.target)
     for name, strength in zip(cohort.features, strengths, strict=True):
         if strength >= GIVEAWAY_AUC and name not in cohort.vouched_for:
@@ -48,41 +30,21 @@ def check_cohort(cohort: Cohort, recipe: Recipe) -> None:
             )
 
 
-def _refuse_placeholders(name: str, column: Floats, cohort: Cohort) -> None:
-    """Training on a stand-in for "not measured" would also teach the service to accept it."""
-    coded = np.isin(np.abs(column), _MISSING_CODES)
-    real = column[~coded & (column != 0)]
-    if len(real) < len(column) / 2:
-        return
-    suspect = coded & (np.abs(column - np.median(real)) > 3 * np.ptp(real))
-    entry = describe(name, real.min(), real.max())
-    if entry and entry.zero_is_missing:
-        suspect |= column == 0
-    if suspect.any():
-        row = suspect.argmax()
-        speaker = cohort.speaker_ids[cohort.speakers[row]]
-        raise InputError(
-            f"{name} is {column[row]:g} for speaker {quoted(speaker)}, and the like in "
-            f"{suspect.sum() - 1} more rows. That usually marks a failed measurement. "
-            f"Remove those rows or, if the values are real, add --allow {quoted(name)}."
-        )
-
-
-def _check_size(patients: int, healthy: int, recipe: Recipe) -> None:
+def check_size(cohort: Cohort, recipe: Recipe) -> None:
     # Each fold must keep enough speakers after its share has been held out.
     kept = (recipe.folds - 1) / recipe.folds
     needed = max(math.ceil(patients_needed(recipe.sensitivity) / kept), recipe.folds)
-    if patients < needed:
+    if cohort.patients < needed:
         raise InputError(
             f"There are too few speakers with the disease to aim at {recipe.sensitivity:g} "
-            f"sensitivity: {patients}, where {needed} are needed. Add speakers, or lower "
+            f"sensitivity: {cohort.patients}, where {needed} are needed. Add speakers, or lower "
             "--sensitivity."
         )
     needed = max(math.ceil(_HEALTHY_NEEDED / kept), recipe.folds)
-    if healthy < needed:
+    if cohort.healthy < needed:
         raise InputError(
-            f"There are too few healthy speakers: {healthy}, where {needed} are needed so that "
-            "every fold holds one. Add healthy speakers."
+            f"There are too few healthy speakers: {cohort.healthy}, where {needed} are needed so "
+            "that every fold holds one. Add healthy speakers."
         )
 
 

@@ -8,13 +8,14 @@ import numpy as np
 from voicescreen.catalogue import describe
 from voicescreen.common.arrays import Floats
 from voicescreen.evidence import Evidence
-from voicescreen.model_file import Bin, Column, Feature, ModelFile, Provenance, Refit
+from voicescreen.model_file import Bin, Column, Feature, ModelFile, Moments, Provenance, Refit
 from voicescreen_training.cohort import Cohort
+from voicescreen_training.cohort.offsets import moments
 from voicescreen_training.fitting.procedure import Fitted, Recipe, logistic
 from voicescreen_training.fitting.sample import Sample
 from voicescreen_training.fitting.selection import leaders
-from voicescreen_training.statistics.bootstrap import bootstrap_weights
-from voicescreen_training.statistics.speakers import speaker_means
+from voicescreen_training.statistics.bootstrap import class_bootstrap_weights
+from voicescreen_training.statistics.speakers import equal_weights, speaker_means
 
 REFITS = 199  # the 5th from each end then bounds exactly 95%
 WEAK_AUC = 0.8
@@ -39,9 +40,10 @@ def export_model(
         intercept=model.intercept_[0],
         threshold=fitted.threshold,
         retake_spread=fitted.retake_spread,
+        healthy_log_odds=fitted.healthy_log_odds,
         target_sensitivity=recipe.sensitivity,
         features=[
-            describe_feature(*each)
+            describe_feature(*each).model_copy(update=class_moments(each[-1], cohort))
             for each in zip(names, _families(names, values), model.coef_[0], values.T, strict=True)
         ],
         unused=[
@@ -50,17 +52,30 @@ def export_model(
             if name not in names
         ],
         examples=_examples(cohort, fitted),
-        caveat=" ".join(filter(None, [_weakness(evidence), caveat])) or None,
+        caveat=" ".join(filter(None, [weakness(evidence), caveat])) or None,
         evidence=evidence,
         provenance=Provenance(
             data_sha256=cohort.sha256,
             credit=credit,
             seed=recipe.seed,
             inverse_penalty=model.C,
-            libraries={name: version(name) for name in _LIBRARIES},
+            libraries=libraries(),
         ),
+        speaker_column=cohort.speaker_column,
         refits=_refits(cohort, fitted, recipe.seed),
     )
+
+
+def libraries() -> dict[str, str]:
+    return {name: version(name) for name in _LIBRARIES}
+
+
+def class_moments(column: Floats, cohort: Cohort) -> dict[str, Moments]:
+    weights, ill = equal_weights(cohort.speakers), cohort.target == 1
+    return {
+        kind: moments(column[rows], weights[rows])
+        for kind, rows in (("healthy", ~ill), ("patients", ill))
+    }
 
 
 def describe_feature(name: str, family: str, coefficient: float, column: Floats) -> Feature:
@@ -84,7 +99,7 @@ def describe_feature(name: str, family: str, coefficient: float, column: Floats)
         coefficient=coefficient,
         mean=column.mean(),
         std=column.std(),
-        usual=(_rounded(low), _rounded(high)),
+        usual=(rounded(low), rounded(high)),
         importance=abs(coefficient) * np.abs(column - column.mean()).mean() / column.std(),
         quartiles=quartiles.tolist(),
         bins=bins,
@@ -107,10 +122,7 @@ def _families(names: list[str], values: Floats) -> list[str]:
 def _refits(cohort: Cohort, fitted: Fitted, seed: int) -> list[Refit]:
     standardised = fitted.standardised(cohort.values)
     sample = Sample.of(cohort)
-    labels = sample.speaker_labels
-    drawn = bootstrap_weights(len(labels), np.random.default_rng(seed), REFITS)[1:]
-    for label in (0, 1):  # each class keeps its weight, since the prevalence is given
-        drawn[:, labels == label] /= drawn[:, labels == label].mean(axis=1, keepdims=True)
+    drawn = class_bootstrap_weights(sample.speaker_labels, np.random.default_rng(seed), REFITS)
     model = logistic(fitted.pipeline[-1].C)
     refits = []
     usual = sample.weights
@@ -118,8 +130,8 @@ def _refits(cohort: Cohort, fitted: Fitted, seed: int) -> list[Refit]:
         model.fit(standardised, cohort.target, weights[cohort.speakers] * usual)
         refits.append(
             Refit(
-                intercept=_rounded(model.intercept_[0]),
-                coefficients=[_rounded(each) for each in model.coef_[0]],
+                intercept=rounded(model.intercept_[0]),
+                coefficients=[rounded(each) for each in model.coef_[0]],
             )
         )
     return refits
@@ -135,11 +147,11 @@ def _examples(cohort: Cohort, fitted: Fitted) -> dict[str, dict[str, float]]:
         members = np.flatnonzero(labels == label)
         typical = members[np.argsort(sign * log_odds[members], kind="stable")]
         example = means[typical[: max(len(members) // 3, 2)]].mean(axis=0)
-        examples[name] = dict(zip(cohort.features, map(_rounded, example), strict=True))
+        examples[name] = dict(zip(cohort.features, map(rounded, example), strict=True))
     return examples
 
 
-def _weakness(evidence: Evidence) -> str | None:
+def weakness(evidence: Evidence) -> str | None:
     """Say in plain words how weak a weak model is. One that makes no call says that instead."""
     if not evidence.beats_chance:
         return None
@@ -163,5 +175,5 @@ def _weakness(evidence: Evidence) -> str | None:
     return " ".join(sentences)
 
 
-def _rounded(value: float) -> float:
+def rounded(value: float) -> float:
     return float(f"{value:.5g}")

@@ -72,6 +72,7 @@ def run_fold(
         fitted.retake_spread,
         fold=fold,
         repeat=repeat,
+        ranked_by_peers=repeat < recipe.repeats,  # the later folds each hold out a whole site
     )
     contributions = np.zeros_like(test.values)
     contributions[:, fitted.columns] = fitted.standardised(test.values) * model.coef_[0]
@@ -93,17 +94,27 @@ def run_fold(
 
 
 def from_covariate_alone(
-    covariate: Covariate, speakers: Predictions, speaker_labels: Floats
-) -> Predictions:
-    """What the covariate predicts for the same speakers, in the same folds."""
-    folds = []
-    for fold in speakers.split(speakers.folds):
-        known = np.setdiff1d(speakers.speakers, fold.speakers)
-        model = logistic(1.0).fit(covariate.design[known], speaker_labels[known])
-        folds.append(
-            replace(fold, log_odds=model.decision_function(covariate.design[fold.speakers]))
-        )
-    return Predictions.joined(folds)
+    covariate: Covariate, speaker_labels: Floats, recipe: Recipe
+) -> Predictions | None:
+    """What the covariate predicts for unseen speakers. None if too few have a value."""
+    speakers = np.flatnonzero(covariate.known)
+    labels, design = speaker_labels[speakers], covariate.design[speakers]
+    if min(labels.sum(), (1 - labels).sum()) < recipe.folds:
+        return None
+    splits = speaker_folds(speakers, labels, recipe.folds, recipe.repeats, recipe.seed)
+    return Predictions.joined(
+        [
+            Predictions.of_model(
+                speakers[unseen],
+                labels[unseen],
+                logistic(1.0).fit(design[known], labels[known]).decision_function(design[unseen]),
+                fold=number,
+                repeat=number // recipe.folds,
+                ranked_by_peers=True,
+            )
+            for number, (known, unseen) in enumerate(splits)
+        ]
+    )
 
 
 def _auc_lost(held_out: Predictions, contributions: Floats, seed: int) -> Floats:

@@ -39,6 +39,7 @@ class Fitted:
     pipeline: Pipeline
     threshold: float = math.nan
     retake_spread: float | None = None
+    healthy_log_odds: float | None = None
 
     def log_odds(self, values: Floats) -> Floats:
         result: Floats = self.pipeline.decision_function(values[:, self.columns])
@@ -58,12 +59,12 @@ def fit_procedure(train: Sample, recipe: Recipe) -> Fitted:
         np.tile(train.speakers[patients], INNER_REPEATS),
         recipe.sensitivity,
     )
-    # A row that was entered twice is no second take.
-    _, takes = np.unique(np.column_stack([train.speakers, train.values]), axis=0, return_index=True)
+    takes = train.distinct_takes
     return replace(
         fit_model(train, select(train, recipe.keep), INVERSE_PENALTIES[choice]),
         threshold=threshold,
         retake_spread=retake_spread(log_odds.T[takes], train.speakers[takes]),
+        healthy_log_odds=train.healthy_mean(log_odds.mean(axis=0)),
     )
 
 

@@ -33,6 +33,16 @@ class Sample:
     def speaker_labels(self) -> Floats:
         return speaker_means(self.labels, self.speakers)
 
+    def healthy_mean(self, scores: Floats) -> float:
+        return float(np.average(scores, weights=self.weights * (self.labels == 0)))
+
+    @property
+    def distinct_takes(self) -> Indices:
+        """A row that was entered twice is no second take."""
+        return np.unique(np.column_stack([self.speakers, self.values]), axis=0, return_index=True)[
+            1
+        ]
+
     @property
     def weights(self) -> Floats:
         """Each speaker counts equally, and the mean weight is 1."""

@@ -1,6 +1,6 @@
 """The look that every figure shares. Nothing here touches pyplot or chooses a backend.
 
-Build a `Figure` inside `calm_style()`, and render it with `to_png`.
+Build a `Figure` inside `calm_style()`, and render it with `to_image`.
 """
 
 import base64
@@ -34,7 +34,9 @@ _STYLE = {
     "font.size": 9.5,
     "grid.color": PALE,
     "legend.frameon": False,
+    "pdf.fonttype": 42,  # journals refuse the default, Type 3
     "savefig.dpi": 160,
+    "svg.hashsalt": "voicescreen",  # or its ids are random
     "text.color": INK,
     "text.parse_math": False,  # a column may be called "cost in $ or $k"
     "xtick.color": GREY,
@@ -42,6 +44,7 @@ _STYLE = {
     "ytick.color": GREY,
     "ytick.labelcolor": INK,
 }
+_UNDATED = {"png": {"Software": None}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
 @contextmanager
@@ -51,14 +54,18 @@ def calm_style() -> Iterator[None]:
         yield
 
 
-def to_png(figure: Figure) -> bytes:
+def to_image(figure: Figure, kind: str = "png") -> bytes:
     """Render a figure. The same figure always gives the same bytes."""
     image = io.BytesIO()
     # Ticks are made while rendering, so the style is needed here too.
     with calm_style(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")  # names in other scripts
-        figure.savefig(image, format="png", metadata={"Software": None})
+        figure.savefig(image, format=kind, metadata=_UNDATED[kind])
     return image.getvalue()
+
+
+def short(name: str) -> str:
+    return name if len(name) <= 32 else f"{name[:31]}…"
 
 
 def data_uri(png: bytes) -> str:

@@ -1,50 +1,110 @@
-"""What `fit` prints when it has finished."""
+"""What the commands print when they have finished."""
+
+import textwrap
+from collections.abc import Iterable
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 
 from voicescreen.common.terminal import printable
+from voicescreen.common.text import counted, listed
+from voicescreen.model_file import ModelFile
 from voicescreen.scoring.wording import limits_of
+from voicescreen_training.adaptation import SiteModel
+from voicescreen_training.cohort import Cohort
+from voicescreen_training.reports.rendering import FIGURES
 from voicescreen_training.training import Training
-
-FIGURES = {
-    "sensitivity": "Sensitivity",
-    "specificity": "Specificity",
-    "ppv": "PPV in this cohort",
-    "npv": "NPV in this cohort",
-    "auc": "AUC, mean over folds",
-    "pooled_auc": "AUC, pooled",
-    "brier": "Brier score",
-    "mean_risk": "Mean risk",
-    "calibration_slope": "Calibration slope",
-    "calibration_intercept": "Calibration intercept",
-}
+from voicescreen_training.validation.run import Validated
 
 
-def print_report(training: Training) -> None:
-    spec, evidence = training.spec, training.spec.evidence
-    console = Console(markup=False, emoji=False, highlight=False)
+def say(*lines: str) -> None:
+    for line in lines:
+        print(printable(line))
 
-    def say(text: str) -> None:
-        console.print(printable(text), soft_wrap=True)
 
-    say(
-        f"{evidence.recordings} recordings of {evidence.patients} patients and {evidence.healthy} "
-        f"healthy speakers (prevalence {evidence.prevalence:.3f}); {len(spec.features)} measures."
-    )
-    say(f"Disease is {training.cohort.label} = {training.cohort.positive}.")
-    if evidence.recordings == evidence.patients + evidence.healthy:
-        say("Every row has its own speaker id. If one person has several, the figures flatter.")
+def print_verdict(headline: str, findings: Iterable[str], advice: str) -> None:
+    for text in (headline, *(f"- {each}" for each in findings), advice):
+        print(textwrap.fill(printable(text), 100, subsequent_indent="  ", break_on_hyphens=False))
+
+
+def print_fit(training: Training) -> None:
+    _print_cohort(training.cohort)
+    say(f"The model uses {counted(len(training.spec.features), 'measure')}.")
     for reason, names in training.left_out.items():
-        more = f" and {len(names) - 20} more" * (len(names) > 20)
-        say(f"Left out, because {reason}: {', '.join(names[:20])}{more}.")
+        say(f"Left out, because {reason}: {listed(names, 20)}.")
+    _print_evidence(training.spec)
+    _print_limits(training.spec, training.warnings)
 
-    table = Table("Unseen speakers", "Per recording", "Per speaker", box=box.SIMPLE_HEAD)
-    for key, title in FIGURES.items():
-        figures = (getattr(level, key) for level in (evidence.recording, evidence.speaker))
-        table.add_row(title, *(str(figure or "not defined") for figure in figures))
-    console.print(table)
+
+def print_adaptation(site: SiteModel) -> None:
+    adaptation = site.spec.adaptation
+    assert adaptation
+    _print_cohort(site.cohort)
+    largest = (f"{each.measure} ({each.shift.value:+.1f})" for each in site.shifts if each.shift)
+    say(
+        f"Removed the shifts from {adaptation.parent}. In standard deviations: "
+        f"{listed(largest, 4)}."
+    )
+    if site.cohort.patients:
+        _print_evidence(site.spec)
+    else:
+        say(
+            "On this site's unseen speakers, specificity per recording is "
+            f"{adaptation.specificity}."
+        )
+    _print_limits(site.spec, site.warnings)
+
+
+def print_validation(validated: Validated) -> None:
+    result, verdict = validated.result, validated.result.verdict
+    print_verdict(verdict.headline, verdict.findings, verdict.advice)
+    rows = [
+        (
+            f"{title}, per {level}",
+            *(getattr(getattr(of, level), key) for of in (result, result.model)),
+        )
+        for level in ("speaker", "recording")
+        for key, title in (
+            ("sensitivity", "Sensitivity"),
+            ("specificity", "Specificity"),
+            ("auc", "AUC"),
+        )
+    ]
+    _print_table(("With 95% intervals", "Here", "The model's own"), rows)
+    _print_cohort(validated.cohort)
+
+
+def _print_cohort(cohort: Cohort) -> None:
+    say(
+        f"{counted(len(cohort.speakers), 'recording')} of {counted(cohort.patients, 'patient')} "
+        f"and {counted(cohort.healthy, 'healthy speaker')}.",
+        *cohort.omissions,
+    )
+    if not cohort.label:
+        say("No --label was given, so every speaker is taken as healthy.")
+    elif cohort.positive:
+        say(f"Disease is {cohort.label} = {cohort.positive}.")
+    if len(cohort.speakers) == cohort.patients + cohort.healthy:
+        say("Every row has its own speaker id. If one person has several, the figures flatter.")
+
+
+def _print_table(headings: Iterable[str], rows: Iterable[tuple[object, ...]]) -> None:
+    table = Table(*headings, box=box.SIMPLE_HEAD)
+    for row in rows:
+        table.add_row(*(str(cell or "not defined") for cell in row))
+    Console(markup=False, emoji=False, highlight=False).print(table)
+
+
+def _print_evidence(spec: ModelFile) -> None:
+    evidence = spec.evidence
+    _print_table(
+        ("Unseen speakers", "Per recording", "Per speaker"),
+        (
+            (title, getattr(evidence.recording, key), getattr(evidence.speaker, key))
+            for key, title in FIGURES.items()
+        ),
+    )
     say(
         f"Pooled over {evidence.folds * evidence.repeats} folds unless marked, with 95% intervals. "
         f"Each speaker counts equally. Threshold {spec.threshold:.3f}; across folds "
@@ -52,17 +112,21 @@ def print_report(training: Training) -> None:
     )
     if evidence.retake_coverage:
         say(f"The retake interval held {evidence.retake_coverage.value:.0%} of other takes.")
-    for covariate in evidence.covariates:
+    for each in evidence.covariates:
+        everyone = evidence.patients + evidence.healthy
+        known = f", known for {each.speakers} of {everyone} speakers," * (each.speakers < everyone)
         say(
-            f"{covariate.name} alone has AUC {covariate.auc_alone}; adjusted for it, the model "
-            f"has {covariate.adjusted.auc or 'no comparable pairs'}."
+            f"{each.name}{known} alone has AUC {each.auc_alone or 'not defined'}; adjusted for it, "
+            f"the model has {each.adjusted.auc or 'no comparable pairs'}."
         )
     for site in evidence.held_out_sites:
         say(
             f"Held-out site {site.site}: speaker AUC {site.speaker.auc}, sensitivity "
             f"{site.speaker.sensitivity}, specificity {site.speaker.specificity}."
         )
-    for limit in limits_of(spec):
-        say(limit)
-    if not evidence.beats_chance:
+
+
+def _print_limits(spec: ModelFile, warnings: list[str]) -> None:
+    say(*(f"Warning: {each}" for each in warnings), *limits_of(spec))
+    if not spec.evidence.beats_chance:
         say("Every answer will be `inconclusive`. Add speakers, or other measures.")

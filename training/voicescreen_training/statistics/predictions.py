@@ -23,6 +23,8 @@ class Predictions:
     folds: Indices
     """Which model. Scores are compared only within a fold, or pooled within a repeat."""
     repeats: Indices
+    ranked_by_peers: Flags
+    """Whether the model learnt its ranking from the other speakers here."""
 
     @classmethod
     def of_model(
@@ -35,12 +37,14 @@ class Predictions:
         *,
         fold: int = 0,
         repeat: int = 0,
+        ranked_by_peers: bool = False,
     ) -> Self:
         """From one model, wherever it was fitted."""
         spread = np.nan if retake_spread is None else retake_spread
         thresholds, spreads = np.full(len(labels), threshold), np.full(len(labels), spread)
         folds, repeats = np.full(len(labels), fold), np.full(len(labels), repeat)
-        return cls(speakers, labels, log_odds, thresholds, spreads, folds, repeats)
+        by_peers = np.full(len(labels), ranked_by_peers)
+        return cls(speakers, labels, log_odds, thresholds, spreads, folds, repeats, by_peers)
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:

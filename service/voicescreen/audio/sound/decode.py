@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from itertools import chain, groupby
 
 import av
@@ -47,15 +48,26 @@ _SKIP_PAUSES = ("amrnb", "amrwb")
 _SHORTEN = "Send a part of it: half a minute is enough."
 
 
-def decode(data: bytes) -> NDArray[np.float32]:
-    """Decode a file's first audio stream to samples at `RATE`, shaped (channels, time)."""
+@dataclass(frozen=True, slots=True)
+class Decoded:
+    samples: NDArray[np.float32]
+    """At `RATE`, shaped (channels, time)."""
+    recorded_hz: int
+    codec: str
+
+
+def decode(data: bytes) -> Decoded:
+    """Decode a file's first audio stream."""
     if len(data) > MAX_BYTES:
         raise TooLargeError(f"The file is larger than {MAX_BYTES // 2**20} MiB. {_SHORTEN}")
     if data.startswith(b"RIFX"):  # FFmpeg would read its samples in the wrong order, as noise
         raise refusal(refusals.unsupported("big-endian WAV"))
     try:
         with _open(data) as container:
-            samples = _resample(_within_limits(_frames(container)))
+            stream = _audio_stream(container)
+            samples = _resample(_within_limits(_frames(container, stream)))
+            codec = stream.codec_context
+            decoded = Decoded(samples, codec.rate, codec.codec.canonical_name)
     except (InputError, MemoryError):
         raise
     except Exception as error:
@@ -63,7 +75,7 @@ def decode(data: bytes) -> NDArray[np.float32]:
         raise refusal(_why_unreadable(data)) from error
     if not np.isfinite(samples).all():
         raise refusal(refusals.UNREADABLE)
-    return samples
+    return decoded
 
 
 def _open(data: bytes) -> InputContainer:
@@ -85,19 +97,23 @@ def _why_unreadable(data: bytes) -> refusals.Reason:
     return refusals.UNREADABLE if not data or SIGNATURE.match(data) else refusals.NOT_AUDIO
 
 
-def _frames(container: InputContainer) -> Iterator[av.AudioFrame]:
+def _audio_stream(container: InputContainer) -> av.AudioStream:
     known = [stream for stream in container.streams.audio if stream.codec_context is not None]
     streams = [stream for stream in known if stream.codec_context.name in _CODECS]
     if not streams:
         others = (refusals.unsupported(each.codec_context.codec.long_name) for each in known)
         raise refusal(next(others, refusals.UNREADABLE))
+    return streams[0]
+
+
+def _frames(container: InputContainer, stream: av.AudioStream) -> Iterator[av.AudioFrame]:
     bad_packets = 0
-    for packet in container.demux(streams[0]):
+    for packet in container.demux(stream):
         try:
-            yield from streams[0].decode(packet)
+            yield from stream.decode(packet)
         except (av.InvalidDataError, av.PatchWelcomeError):
-            if streams[0].codec_context.name in _SKIP_PAUSES and packet.size < 10:
-                yield _silence_for(streams[0].codec_context)
+            if stream.codec_context.name in _SKIP_PAUSES and packet.size < 10:
+                yield _silence_for(stream.codec_context)
                 continue
             bad_packets += 1
             if bad_packets > _TOLERATED_BAD_PACKETS:

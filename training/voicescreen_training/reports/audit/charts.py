@@ -10,7 +10,15 @@ from scipy.stats import rankdata
 
 from voicescreen_training.audit.learners import MAJORITY
 from voicescreen_training.audit.results import Classification, Design, Inputs, Regression, Structure
-from voicescreen_training.reports.figures import BLUE, GREY, ORANGE, PALE, TEAL, calm_style, to_png
+from voicescreen_training.reports.figures import (
+    BLUE,
+    GREY,
+    ORANGE,
+    PALE,
+    TEAL,
+    calm_style,
+    to_image,
+)
 
 METRICS = {"auc": "ROC AUC", "balanced_accuracy": "Balanced accuracy", "accuracy": "Accuracy"}
 DESIGNS = {
@@ -41,7 +49,7 @@ def protocol_gaps(result: Classification) -> bytes:
     panels[0].xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 10]))
     _name_rows(panels[0], [model.model for model in models])
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
-    return to_png(figure)
+    return to_image(figure)
 
 
 @calm_style()
@@ -62,7 +70,7 @@ def rankings(result: Classification) -> bytes:
     axes.text(1.04, 0, "Speaker-wise AUC", va="center", weight="bold")
     axes.set(xlim=(-0.8, 1.8), ylim=(len(models) + 0.5, -0.5))
     axes.set_axis_off()
-    return to_png(figure)
+    return to_image(figure)
 
 
 @calm_style()
@@ -86,7 +94,7 @@ def design_gaps(result: Regression) -> bytes:
         [tick for tick in (-1, -0.5, 0, 0.5, 1) if tick >= panels[0].get_xlim()[0]]
     )
     _name_rows(panels[0], [model.model for model in result.models])
-    return to_png(figure)
+    return to_image(figure)
 
 
 @calm_style()
@@ -109,7 +117,7 @@ def subjects(structure: Structure) -> bytes:
         share.between_share_by_chance,
     )
     _against_chance(naming, "Rows whose subject is named", named.accuracy, named.chance)
-    return to_png(figure)
+    return to_image(figure)
 
 
 @calm_style()
@@ -130,7 +138,7 @@ def associations(structure: Structure) -> bytes:
     axes.set(xlim=(-1.03, 1.03), xlabel="Spearman correlation with the label")
     _name_rows(axes, [each.feature for each in shown])
     figure.legend(loc="outside lower center", ncols=2)
-    return to_png(figure)
+    return to_image(figure)
 
 
 def _against_chance(axes: Axes, title: str, measured: float, chance: float) -> None:

@@ -2,12 +2,11 @@
 
 import numpy as np
 import shap
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from sklearn.metrics import roc_curve
 
 from voicescreen_training.reports.card.explanations import ExplanationAudit, MeasureFindings
 from voicescreen_training.reports.card.thousand import Thousand
+from voicescreen_training.reports.charts import MOST_MEASURES
 from voicescreen_training.reports.figures import (
     BLUE,
     GREY,
@@ -16,52 +15,12 @@ from voicescreen_training.reports.figures import (
     PALE,
     TEAL,
     calm_style,
-    to_png,
+    short,
+    to_image,
 )
 from voicescreen_training.training import Training
 
-_MOST_MEASURES = 16
 _MOST_DOTS = 2000
-
-
-@calm_style()
-def performance(training: Training) -> bytes:
-    figure = Figure(figsize=(8.4, 4.1))
-    roc, calibration = figure.subplots(1, 2)
-    evidence, recordings = training.spec.evidence, training.held_out
-    for name, held_out, measured, colour in (
-        ("Recordings", recordings, evidence.recording, BLUE),
-        ("Speakers", recordings.per_speaker(), evidence.speaker, ORANGE),
-    ):
-        false_alarms, found, _ = roc_curve(
-            held_out.labels, held_out.risks, sample_weight=held_out.weights
-        )
-        roc.plot(false_alarms, found, color=colour, label=name)
-        point = 1 - measured.specificity.value, measured.sensitivity.value
-        roc.plot(*point, "o", color=colour, markeredgecolor="white", markersize=9, zorder=3)
-    roc.plot([], [], "o", color=GREY, label="Operating point")
-    roc.legend(loc="lower right")
-    _square(
-        roc, "ROC, pooled over folds", "Share of healthy referred", "Share of patients referred"
-    )
-
-    order = np.argsort(recordings.risks, kind="stable")
-    points, weights = np.column_stack([recordings.risks, recordings.labels]), recordings.weights
-    stated, observed = np.transpose(
-        [
-            np.average(points[rows], axis=0, weights=weights[rows])
-            for rows in np.array_split(order, 5)
-        ]
-    )
-    calibration.plot(stated, observed, "o-", color=BLUE)
-    _square(calibration, "Calibration, by fifths of recordings", "Mean risk", "Share from patients")
-    return to_png(figure)
-
-
-def _square(axes: Axes, title: str, across: str, up: str) -> None:
-    axes.plot([0, 1], [0, 1], ":", color=GREY, zorder=0)
-    axes.set(title=title, xlabel=across, ylabel=up, xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
-    axes.set_aspect("equal")
 
 
 @calm_style()
@@ -80,11 +39,11 @@ def thousand(people: Thousand) -> bytes:
             columns, -rows, 62, colour, marker=marker, linewidths=0, label=f"{count} {label}"
         )
         start += count
-    axes.set_title(f"1,000 people, of whom {people.prevalence:.0%} have the disease")
+    axes.set_title(f"1,000 people, of whom {100 * people.prevalence:.3g}% have the disease")
     axes.margins(0.015, 0.04)
     axes.set_axis_off()
     figure.legend(loc="outside lower center", ncols=4)
-    return to_png(figure)
+    return to_image(figure)
 
 
 @calm_style()
@@ -98,7 +57,7 @@ def beeswarm(training: Training, audit: ExplanationAudit) -> bytes:
     explanation = shap.Explanation(
         np.vstack([fold.contributions[:, columns] for fold in folds])[::step],
         data=training.cohort.values[rows][:, columns][::step],
-        feature_names=[_short(each.name) for each in shown],
+        feature_names=[short(each.name) for each in shown],
     )
     figure = Figure(figsize=(8.4, 1.6 + 0.3 * len(shown)))
     axes = figure.subplots()
@@ -109,7 +68,7 @@ def beeswarm(training: Training, audit: ExplanationAudit) -> bytes:
     axes.tick_params(labelsize=9.5)
     axes.set_xlabel("SHAP value (log-odds); right raises the risk", fontsize=9.5)
     axes.set_title("Contributions for unseen speakers' recordings")
-    return to_png(figure)
+    return to_image(figure)
 
 
 @calm_style()
@@ -128,15 +87,11 @@ def importance(audit: ExplanationAudit) -> bytes:
         axes.barh(range(len(shown)), lengths, color=colours)
         axes.set(title=title, xlabel=unit)
         axes.locator_params(axis="x", nbins=4)
-    panels[0].set_yticks(range(len(shown)), [_short(each.name) for each in shown])
+    panels[0].set_yticks(range(len(shown)), [short(each.name) for each in shown])
     panels[2].set_xlim(0, 1)
     panels[2].axvline(audit.stable_share, color=GREY, linestyle=":")
-    return to_png(figure)
+    return to_image(figure)
 
 
 def _strongest_used(audit: ExplanationAudit) -> list[MeasureFindings]:
-    return [each for each in audit.measures if each.is_used][:_MOST_MEASURES]
-
-
-def _short(name: str) -> str:
-    return name if len(name) <= 32 else f"{name[:31]}…"
+    return [each for each in audit.measures if each.is_used][:MOST_MEASURES]

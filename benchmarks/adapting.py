@@ -1,0 +1,97 @@
+"""What adapting gives back at a site whose every measure is shifted by one standard deviation.
+
+Usage: python -m benchmarks.adapting
+"""
+
+import os
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from tests.training.simulated import simulated
+from tests.training.sites import adapted, fitted, of_speakers, rates, site, toward_disease
+from voicescreen_training.cohort import Columns, read_cohort
+from voicescreen_training.statistics.splits import speaker_folds
+from voicescreen_training.validation.run import validate_model
+
+DRAWS, VOLUNTEERS = 100, 20
+
+
+def synthetic_draw(draw: int) -> list[np.ndarray]:
+    """A new parent each time, so that the luck of its own cohort counts too."""
+    parent = fitted(simulated(40, 40, seed=1000 + draw))
+    offsets = toward_disease(parent) * (-1) ** draw
+    model = adapted(parent, site(0, VOLUNTEERS, offsets, seed=2000 + draw))
+    home, away = (site(2000, 2000, each, seed=3000 + draw) for each in (0, offsets))
+    return [rates(parent, home), rates(parent, away), rates(model, away)]
+
+
+def sakar_draws(table: Path, splits: int = DRAWS // 4) -> list[list[np.ndarray]]:
+    """Half the speakers fit the parent, and the rest are the site. Each split has four draws."""
+    whole = read_cohort(table, Columns("id", "class"))
+    found, random = [], np.random.default_rng(0)
+    for _, rows in speaker_folds(whole.speakers, whole.target, 2, splits, seed=0)[::2]:
+        others = np.unique(whole.speakers[rows])
+        parent = fitted(of_speakers(whole, np.setdiff1d(whole.speakers, others)))
+        columns = [*map(whole.features.index, parent.features)]
+        used = replace(whole, features=parent.features, values=whole.values[:, columns], sha256="")
+        for draw in range(4):
+            moved = replace(used, values=used.values + toward_disease(parent) * (-1) ** draw)
+            volunteers = random.choice(others[whole.speaker_labels[others] == 0], VOLUNTEERS, False)
+            model = adapted(parent, of_speakers(moved, volunteers))
+            home, away = (
+                of_speakers(each, np.setdiff1d(others, volunteers)) for each in (used, moved)
+            )
+            found.append([rates(parent, home), rates(parent, away), rates(model, away)])
+    return found
+
+
+def verdicts(draw: int) -> dict[str, str]:
+    parent = fitted(simulated(100, 100, seed=1000 + draw))
+    offsets = toward_disease(parent) * (-1) ** draw
+
+    def verdict(model, people=60, **changes):
+        cohort = site(people, people, seed=3000 + draw, **changes)
+        return validate_model(model, cohort).result.verdict.outcome
+
+    def after_adapting(**changes):
+        return verdict(adapted(parent, site(0, VOLUNTEERS, seed=2000 + draw, **changes)), **changes)
+
+    return {
+        "The same, 60 + 60": verdict(parent),
+        "The same, 10 + 10": verdict(parent, 10),
+        "Shifted": verdict(parent, offsets=offsets),
+        "No signal": verdict(parent, strength=0),
+        "Shifted, after adapting": after_adapting(offsets=offsets),
+        "Shifted with a third of the signal, after adapting": after_adapting(
+            offsets=offsets, strength=1 / 3
+        ),
+        "Shifted and shrunk to a quarter, after adapting": after_adapting(
+            offsets=offsets, scale=0.25
+        ),
+    }
+
+
+def report(title: str, draws: list[list[np.ndarray]]) -> None:
+    found = np.array(draws)
+    for name, part in (
+        ("unshifted", found[:, 0]),
+        ("shifted up", found[::2, 1]),
+        ("shifted down", found[1::2, 1]),
+        ("adapted", found[:, 2]),
+    ):
+        (sensitivity, specificity), lowest = part.mean(axis=0), np.quantile(part[:, 0], 0.05)
+        print(f"{title}, {name}: {sensitivity:.3f} / {specificity:.3f}; 5th centile {lowest:.3f}")
+
+
+if __name__ == "__main__":
+    report("Synthetic", [synthetic_draw(draw) for draw in range(DRAWS)])
+    report(
+        "Sakar",
+        sakar_draws(Path(os.environ["VOICESCREEN_DATA"], "sakar2018/pd_speech_features.csv")),
+    )
+    judged = [verdicts(draw) for draw in range(DRAWS)]
+    for case in judged[0]:
+        print(case, dict(Counter(each[case] for each in judged)))

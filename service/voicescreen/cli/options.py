@@ -1,0 +1,45 @@
+"""Options that `voicescreen` and `voicescreen-train` share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import BadParameter, Option
+
+from voicescreen.audio import TASKS
+
+
+def _known_task(name: str | None) -> str | None:
+    if name is not None and name not in TASKS:
+        raise BadParameter(f"Choose one of {', '.join(TASKS)}.")
+    return name
+
+
+_AUDIO = "Recordings"
+
+Task = Annotated[
+    str | None,
+    Option(
+        metavar="|".join(TASKS),
+        help="Measure only this task, and refuse files that hold another.",
+        show_default="the task that the files hold",
+        callback=_known_task,
+        rich_help_panel=_AUDIO,
+    ),
+]
+Names = Annotated[
+    str | None,
+    Option(
+        metavar="PATTERN",
+        help="Take columns from the files' names, as in '{speaker}_*'.",
+        rich_help_panel=_AUDIO,
+    ),
+]
+People = Annotated[
+    Path | None,
+    Option(
+        metavar="SHEET",
+        help="Add the columns of this table, which has a row for each person.",
+        rich_help_panel=_AUDIO,
+    ),
+]
+Jobs = Annotated[int, Option(min=-1, help="Worker processes; -1 uses every core.")]

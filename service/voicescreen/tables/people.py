@@ -1,0 +1,50 @@
+"""Who is who. Screening and training both follow this one rule.
+
+Two cells are one person only if they hold the same text, in whichever Unicode form. Ids that
+merely look alike are never joined: they are near twins, for the user to settle.
+"""
+
+import re
+
+import polars as pl
+
+from voicescreen.tables.cells import as_text, is_missing
+
+_OXFORD_NAME = r"^(?i)(phon_R\d+_S\d+)_\d+(?:\.\w+)?$"
+_TOKEN = re.compile(r"[^\W\d_]+|\d+")
+_LOOK_ALIKES = dict(zip("авекмнорстухß", [*"abekmhopctyx", "ss"], strict=True))
+_FULL_NAME = r"^\p{L}{3,}([ ,]+\p{L}{3,})+$"
+
+
+def speakers_in(column: pl.Series) -> pl.Series:
+    """The speaker that each cell names, or null."""
+    text = as_text(column).str.normalize("NFC")
+    return oxford_speakers(text).fill_null(text.set(is_missing(text), None))
+
+
+def oxford_speakers(names: pl.Series) -> pl.Series:
+    """`phon_R01_S01_3` is a recording of `phon_R01_S01`. Other names give null."""
+    return names.str.extract(_OXFORD_NAME)
+
+
+def twin_keys(ids: pl.Series) -> pl.Series:
+    """What is left of each id without letter case, accents, punctuation or padding with zeros."""
+    plain = ids.str.normalize("NFKD").str.to_lowercase().str.replace_many(_LOOK_ALIKES)
+    plain = plain.str.replace_all(r"[\u0300-\u036f\p{Cf}]|[.,]0+$", "")
+    if len(names := plain.str.contains(_FULL_NAME).arg_true()):  # a surname may come first or last
+        words = plain.gather(names).str.extract_all(r"\p{L}+")
+        plain = plain.scatter(names, words.list.sort().list.join(""))
+    # Numbers stay apart, since 1-11 is not 11-1.
+    numbered = plain.str.replace_all(r"0*(\d+)", "${1}\0")
+    return numbered.str.replace_all(r"[^\p{L}\p{M}\p{N}\x00]", "")
+
+
+def near_twins(ids: pl.Series) -> list[list[str]]:
+    """Groups of these different ids that may each be one person."""
+    keyed = pl.DataFrame({"id": ids, "key": twin_keys(ids)}).filter(pl.col("key").is_duplicated())
+    return keyed.group_by("key", maintain_order=True).agg("id")["id"].to_list()
+
+
+def token_spans(name: str) -> list[tuple[int, int]]:
+    """Where each run of letters, and each run of digits, starts and ends."""
+    return [token.span() for token in _TOKEN.finditer(name)]

@@ -1,0 +1,59 @@
+"""A parent model, and other sites whose measures are shifted from its own."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from tests.training.simulated import simulated
+from voicescreen import Model
+from voicescreen.results import Options
+from voicescreen_training.adaptation import adapt_model
+from voicescreen_training.cohort.contents import Identities
+from voicescreen_training.fitting.procedure import Recipe
+from voicescreen_training.statistics.speakers import equal_weights
+from voicescreen_training.training import train
+
+
+def as_model(spec, name="parent"):
+    return Model(name, spec, spec.version())
+
+
+def fitted(cohort):
+    return as_model(train(replace(cohort, sha256="home"), Recipe(repeats=1), jobs=1).spec)
+
+
+def adapted(parent, site, repeats=1):
+    return as_model(adapt_model(parent, site, Recipe(repeats=repeats)).spec, "adapted")
+
+
+def toward_disease(model):
+    """One standard deviation in each measure, all raising the risk."""
+    return np.array([np.sign(each.coefficient) * each.std for each in model.spec.features])
+
+
+def site(patients, healthy, offsets=0, *, scale=1, seed=1, strength=1):
+    made = simulated(patients, healthy, seed=seed, strength=strength)
+    rows = len(made.speakers)
+    names = Identities([f"p{n}" for n in range(patients + healthy)], range(rows), [None] * rows)
+    return replace(made, values=made.values * scale + offsets, sha256=str(seed), identities=names)
+
+
+def of_speakers(cohort, chosen):
+    rows = np.isin(cohort.speakers, chosen)
+    codes = np.unique(cohort.speakers[rows], return_inverse=True)[1]
+    values, target = cohort.values[rows], cohort.target[rows]
+    return replace(cohort, values=values, target=target, speakers=codes, covariates={})
+
+
+def as_frame(cohort):
+    who = [f"p{code}" for code in cohort.speakers]
+    measures = dict(zip(cohort.features, cohort.values.T, strict=True))
+    return pl.DataFrame({"who": who, "ill": cohort.target.astype(int), **measures})
+
+
+def rates(model, cohort):
+    """Sensitivity and specificity per recording."""
+    referred = model.score(cohort.values, Options(explain="none")).reaches_threshold
+    ill, weights = cohort.target == 1, equal_weights(cohort.speakers)
+    return np.array([np.average((referred == ill)[k], weights=weights[k]) for k in (ill, ~ill)])

@@ -1,0 +1,174 @@
+"""`validate`: its figures, its verdicts, and what it writes."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pytest
+from sklearn.metrics import brier_score_loss, recall_score, roc_auc_score
+
+import voicescreen
+from tests.servers import run
+from tests.synthetic import cohort, oxford_like
+from tests.training.simulated import simulated
+from tests.training.sites import adapted, fitted, of_speakers, site, toward_disease
+from voicescreen import InputError
+from voicescreen.audio import TASKS
+from voicescreen_training.cohort import Columns, read_cohort
+from voicescreen_training.reports.validation import validation_files
+from voicescreen_training.validation.run import validate_model
+
+FORMAT_1 = Path(__file__).parents[1] / "scoring/format-1/oxford"
+
+
+@pytest.fixture(scope="module")
+def parent():
+    return fitted(simulated(150, 150))
+
+
+def validated(model, people):
+    """The result, once its page and every other file have been made."""
+    made = validate_model(model, people)
+    assert made.result.verdict.headline in validation_files(made, 0.01)["validation.html"].decode()
+    return made.result
+
+
+def test_the_figures_equal_a_count_on_the_output_of_screen(cohorts, tmp_path):
+    whole = pl.read_csv(
+        cohorts / "sakar2018/pd_speech_features.csv", skip_rows=1, infer_schema=False
+    )
+    home, away = whole.with_columns(half=pl.col("id").cast(int) % 2).partition_by(
+        "half", include_key=False
+    )
+    home.write_csv(tmp_path / "home.csv")
+    away.write_csv(tmp_path / "away.csv")
+    for command in (
+        "voicescreen-train fit home.csv --speaker id --label class --repeats 1 --jobs 1 --out m",
+        "voicescreen-train validate m away.csv --speaker id --label class --out v",
+        "voicescreen screen away.csv --model m --speaker id --explain none -o out.csv",
+    ):
+        assert run(*command.split(), cwd=tmp_path).returncode == 0
+    found = json.loads((tmp_path / "v/validation.json").read_text())
+    labels = dict(away.select(pl.col("id", "class").cast(int)).rows())
+    for level, file in (("speaker", "out.speakers.csv"), ("recording", "out.csv")):
+        screened = pl.read_csv(tmp_path / file)
+        truth, calls = [labels[each] for each in screened["speaker"]], screened["call"] == "refer"
+        counted = {
+            "sensitivity": recall_score(truth, calls.cast(int)),
+            "specificity": recall_score(truth, calls.cast(int), pos_label=0),
+            "auc": roc_auc_score(truth, screened["risk"]),
+            "brier": brier_score_loss(truth, screened["risk"]),
+        }
+        assert {k: found[level][k]["value"] for k in counted} == pytest.approx(counted, abs=1e-6)
+    predictions = pl.read_csv(tmp_path / "v/predictions.csv")
+    assert predictions["row", "speaker", "risk"].equals(screened["row", "speaker", "risk"])
+    assert not found["cohort"]["made_the_model"]
+    assert sum(each["has_shifted"] + each["has_reversed"] for each in found["shifts"]) <= 2
+
+
+def test_a_model_of_the_equipment_is_flagged_and_fails_on_another_clinics_audio(cohorts, tmp_path):
+    manifest = pl.read_csv(cohorts / "vowels/recordings.csv")
+    manifest = manifest.with_columns(path=f"{cohorts}/vowels/" + pl.col("path"))
+    for name in ("italian", "uams"):
+        manifest.filter(site=name).write_csv(tmp_path / f"{name}.csv")
+    run(*"voicescreen measure italian.csv --task vowel -o measures.csv".split(), cwd=tmp_path)
+    roles = ["--speaker", "speaker", "--label", "status"]
+    everything = [f"--feature={each.name}" for each in TASKS["vowel"].measures]
+    options = [*roles, *everything, "--repeats", 2, "--jobs", 1, "--out", "m"]
+    fit = run("voicescreen-train", "fit", "measures.csv", *options, cwd=tmp_path)
+    for text in (fit.stdout, (tmp_path / "m/card.md").read_text()):
+        assert "The equipment predicts the label: sample_rate_hz" in text
+    result = run(
+        "voicescreen-train", "validate", "m", "uams.csv", *roles, "--out", "v", cwd=tmp_path
+    )
+    assert result.stdout.startswith("The model does not work here.")
+    assert "age alone" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("patients", "healthy", "shift", "strength", "outcome"),
+    [
+        (150, 150, 0, 1, "holds"),
+        (150, 150, 1, 1, "needs_adapting"),
+        (150, 150, -1, 1, "needs_adapting"),
+        (150, 150, 0, 0, "does_not_work"),
+        (5, 5, 0, 1, "too_small"),
+        (150, 6, 0, 1, "too_small"),
+        (1, 1, 0, 1, "too_small"),
+        (0, 1, 0, 1, "too_small"),
+        (0, 60, 0, 1, "too_small"),
+        (0, 60, 1, 1, "needs_adapting"),
+        (0, 60, -1, 1, "needs_adapting"),
+        (60, 0, -1, 1, "needs_adapting"),
+    ],
+)
+def test_the_verdict_follows_the_truth(parent, patients, healthy, shift, strength, outcome):
+    result = validated(
+        parent, site(patients, healthy, shift * toward_disease(parent), strength=strength)
+    )
+    assert result.verdict.outcome == outcome
+    assert (result.speaker.sensitivity is None, result.speaker.specificity is None) == (
+        not patients,
+        not healthy,
+    )
+    assert (result.recording.auc is None) == (not patients or not healthy)
+
+
+def test_only_the_shifted_measure_is_named_whatever_the_share_of_patients(parent):
+    offsets = np.eye(8)[2] * parent.spec.features[2].std
+    for patients, healthy in ((20, 200), (200, 20), (0, 100)):
+        shifts = validate_model(parent, site(patients, healthy, offsets)).result.shifts
+        assert [each.measure for each in shifts if each.has_shifted] == ["m2"]
+        assert shifts[0].shift.low < 1 < shifts[0].shift.high
+
+
+@pytest.mark.parametrize("change", [{"strength": 0.2}, {"strength": -1}, {"scale": 0.2}])
+def test_where_the_shift_is_no_offset_adapting_is_said_not_to_have_worked(parent, change):
+    model = adapted(parent, site(0, 20, 1, **change))
+    verdict = validated(model, site(80, 80, 1, seed=2, **change)).verdict
+    assert verdict.outcome == "does_not_work"
+    assert verdict.headline.startswith("Adapting did not work")
+
+
+def test_recordings_that_made_the_model_prove_nothing_in_any_form(parent):
+    home, volunteers = replace(site(150, 150, seed=0), sha256="saved again"), site(0, 20, 1)
+    child = adapted(parent, volunteers)
+    to_ten_digits = np.vectorize(lambda value: float(f"{value:.10g}"))
+    for model, people in (
+        (parent, home),
+        (parent, replace(home, values=to_ten_digits(home.values))),
+        (parent, of_speakers(home, np.arange(0, 300, 2))),
+        (child, home),
+        (child, replace(volunteers, sha256="saved again")),
+    ):
+        assert validate_model(model, people).result.verdict.outcome == "proves_nothing"
+        with pytest.raises(InputError, match="made from these recordings"):
+            adapted(model, people)
+
+
+def test_a_file_in_format_1_is_validated_and_adapted_with_patients(tmp_path):
+    old, table = voicescreen.load(FORMAT_1), tmp_path / "site.csv"
+    oxford_like(60, per_speaker=1).with_columns(ill=pl.col("PPE").rank() > 30).write_csv(table)
+    people = read_cohort(table, Columns("speaker", "ill"), model=old)
+    assert validated(old, people).shifts[0].shift
+    assert adapted(old, people).spec.adaptation.parent_version == old.version
+    healthy = of_speakers(people, np.flatnonzero(people.speaker_labels == 0))
+    assert validate_model(old, healthy).result.shifts[0].shift is None
+    with pytest.raises(InputError, match="Fit it again"):
+        adapted(old, healthy)
+
+
+def test_only_the_predictions_name_speakers_and_users_text_stays_text(clinic_folder, tmp_path):
+    cohort(seed=5).with_columns(**{"<i>site</i>": pl.col("who").str.tail(1) < "5"}).write_csv(
+        tmp_path / "<b>.csv"
+    )
+    options = "--speaker who --label ill --out v".split()
+    assert not run(
+        "voicescreen-train", "validate", clinic_folder, "<b>.csv", *options, cwd=tmp_path
+    ).returncode
+    files = [path for path in (tmp_path / "v").rglob("*") if path.is_file()]
+    assert [path.name for path in files if b"person0" in path.read_bytes()] == ["predictions.csv"]
+    page = (tmp_path / "v/validation.html").read_text()
+    assert ("&lt;i&gt;site" in page, "<i>" in page, "<b>" in page) == (True, False, False)

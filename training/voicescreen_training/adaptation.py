@@ -1,0 +1,102 @@
+"""One whole adaptation: predictions for unseen speakers, their evidence, and the new model."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from voicescreen.errors import InputError
+from voicescreen.scoring.loaded_model import LoadedModel
+from voicescreen_training.cohort import Cohort
+from voicescreen_training.cohort.checks import check_speakers
+from voicescreen_training.cohort.familiar import was_made_from
+from voicescreen_training.evidence.covariates import confounder_warnings
+from voicescreen_training.evidence.performance import specificity
+from voicescreen_training.evidence.shifts import Shift, beyond_offsets, shifts
+from voicescreen_training.evidence.summary import summarise
+from voicescreen_training.fitting.adapting import Adapted, adapt_procedure
+from voicescreen_training.fitting.checks import check_size
+from voicescreen_training.fitting.export_adapted import export_adapted
+from voicescreen_training.fitting.procedure import Recipe
+from voicescreen_training.fitting.sample import Sample
+from voicescreen_training.statistics.predictions import Predictions
+from voicescreen_training.statistics.splits import speaker_folds
+from voicescreen_training.trial import Trial, judge_covariates
+
+VOLUNTEERS_NEEDED = 15
+"""With fewer, the luck of who volunteers often moves the scores by half their spread."""
+
+
+@dataclass(frozen=True)
+class SiteModel(Trial):
+    recipe: Recipe
+    adapted: Adapted
+    shifts: list[Shift]
+    """From the parent."""
+
+    @property
+    def warnings(self) -> list[str]:
+        """What may be fooling these results, or is left after adapting."""
+        cohort, evidence = self.cohort, self.spec.evidence
+        return [
+            *beyond_offsets(self.shifts, cohort.patients + cohort.healthy),
+            *confounder_warnings(evidence.covariates if cohort.patients else []),
+        ]
+
+
+def adapt_model(parent: LoadedModel, cohort: Cohort, recipe: Recipe) -> SiteModel:
+    _check(parent, cohort, recipe)
+    site = Sample.of(cohort)
+    splits = speaker_folds(site.speakers, site.labels, recipe.folds, recipe.repeats, recipe.seed)
+    with threadpool_limits(1):  # so that the file does not depend on the number of cores
+        folds = []
+        for number, (known, unseen) in enumerate(splits):
+            adapted = adapt_procedure(parent.spec, site.take(known), recipe.sensitivity)
+            folds.append(
+                Predictions.of_model(
+                    site.speakers[unseen],
+                    site.labels[unseen],
+                    adapted.log_odds(site.values[unseen]),
+                    adapted.threshold,
+                    adapted.retake_spread,
+                    fold=number,
+                    repeat=number // recipe.folds,
+                )
+            )
+        held_out, evidence = Predictions.joined(folds), None
+        if cohort.patients:
+            evidence = summarise(held_out, judge_covariates(cohort, held_out, recipe), [])
+        cleared = specificity(held_out)
+        assert cleared, "there are healthy speakers"
+        adapted = adapt_procedure(parent.spec, site, recipe.sensitivity)
+        spec = export_adapted(parent, cohort, adapted, recipe, evidence, cleared)
+    rows = np.concatenate([unseen for _, unseen in splits])
+    return SiteModel(cohort, spec, held_out, rows, recipe, adapted, shifts(parent.spec, cohort))
+
+
+def _check(parent: LoadedModel, cohort: Cohort, recipe: Recipe) -> None:
+    check_speakers(cohort)
+    if was_made_from(parent.spec, cohort):
+        raise InputError(
+            f"The model {parent.name} was made from these recordings, or from some of them, so its "
+            "results on them would flatter. Adapt it on other speakers."
+        )
+    if cohort.patients:
+        try:
+            check_size(cohort, recipe)
+        except InputError as error:
+            raise InputError(
+                f"{error} Or adapt on {VOLUNTEERS_NEEDED} or more healthy speakers alone."
+            ) from None
+    elif recipe.sensitivity != parent.spec.target_sensitivity:
+        raise InputError("Only patients can show where another --sensitivity lies. Leave it out.")
+    elif cohort.healthy < VOLUNTEERS_NEEDED:
+        raise InputError(
+            f"There are too few healthy speakers to find the site's offsets: {cohort.healthy}, "
+            f"where {VOLUNTEERS_NEEDED} are needed. Record more volunteers."
+        )
+    elif parent.spec.healthy_log_odds is None:
+        raise InputError(
+            f"The file of the model {parent.name} is in format 1, which does not say how healthy "
+            "speakers sound. Fit it again with this release, or adapt it with patients too."
+        )

@@ -1,0 +1,166 @@
+"""Telling what a cohort's columns are: measures, covariates or bookkeeping."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from voicescreen.audio import Task
+from voicescreen.audio.equipment import EQUIPMENT_COLUMNS
+from voicescreen.collection.sheets import PATH
+from voicescreen.common.arrays import Floats, Indices
+from voicescreen.common.text import name_key, quoted
+from voicescreen.errors import InputError
+from voicescreen_training.cohort.contents import Columns
+from voicescreen_training.cohort.sheet import Sheet
+
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_ID_WORDS = frozenset(
+    "id row record recording rec take visit session trial repetition rep subject speaker patient "
+    "participant mrn date timestamp".split()
+)
+_COUNTER_WORDS = frozenset("idx index number num no nr seq serial year".split())  # if whole numbers
+_BY_NAME = "its name marks it as an id or a counter"
+_COVARIATE_WORDS = frozenset(["age", "sex", "gender", "site"])
+
+
+def words_in(name: str) -> list[str]:
+    return [word.lower() for word in _WORD.findall(name)]
+
+
+def is_equipment(name: str) -> bool:
+    return name_key(name) in map(name_key, EQUIPMENT_COLUMNS)
+
+
+def is_usual_covariate(name: str) -> bool:
+    """As in `age`, `Age (years)`, `patient_sex` or `codec`."""
+    return is_equipment(name) or not _COVARIATE_WORDS.isdisjoint(words_in(name))
+
+
+def _identifier_reason(name: str, numbers: Floats, speakers: Indices) -> str | None:
+    """Say why a numeric column is bookkeeping and not a measure, if it is."""
+    known = ~np.isnan(numbers)
+    numbers, speakers = numbers[known], speakers[known]
+    if not len(numbers):
+        return None  # unreadable throughout, which is reported with its cause later
+    if np.ptp(numbers) == 0:
+        return "it has one value"
+    words = words_in(name) or [""]
+    if words[-1] in _ID_WORDS or words[0] in ("id", "unnamed"):
+        return _BY_NAME
+    if (numbers != np.round(numbers)).any():
+        return None
+    distinct, people = len(np.unique(numbers)), len(np.unique(speakers))
+    if words[-1] in _COUNTER_WORDS or (words[-1].endswith("id") and distinct == len(numbers)):
+        return _BY_NAME
+    if distinct == len(numbers) and (np.ptp(numbers) < distinct or (np.diff(numbers) > 0).all()):
+        return "it numbers the rows"
+    if people == len(numbers):
+        return None
+    order = np.lexsort((numbers, speakers))
+    steps = np.diff(numbers[order])[np.diff(speakers[order]) == 0]
+    if (steps == 0).all() and distinct == people:
+        return "it identifies the speaker"
+    # A counter may have gaps where takes were discarded, but it never repeats.
+    if (steps > 0).all() and (steps == 1).mean() >= 0.7:
+        return "it counts each speaker's recordings"
+    return None
+
+
+@dataclass(frozen=True)
+class Roles:
+    features: list[int]
+    covariates: list[int]
+    left_out: dict[str, str]
+
+
+def sort_columns(
+    sheet: Sheet, columns: Columns, speakers: Indices, taken: set[int | None], task: Task | None
+) -> Roles:
+    """Sort the columns that are not `taken` into features, covariates and the rest."""
+    allowed, chosen, excluded, named = (
+        {sheet.table.require(name) for name in names if name}
+        for names in (
+            columns.allow,
+            columns.features,
+            columns.exclude,
+            [*columns.covariates, columns.site or ""],
+        )
+    )
+    for place in (chosen | named) & taken | chosen & (excluded | named) | named & excluded:
+        raise InputError(f"{sheet.names[place]} is given two roles. Keep one of them.")
+
+    roles = Roles([], [], {})
+    for place, name in enumerate(sheet.names):
+        if place in taken:
+            continue
+        if place in excluded:
+            reason = "it was excluded"
+        elif not sheet.is_numeric(place) and sheet.blank(place).all():
+            reason = "it is empty"
+        elif place in named or (is_usual_covariate(name) and place not in chosen):
+            roles.covariates.append(place)
+            reason = "it is a covariate, reported apart"
+        else:
+            reason = _why_no_measure(sheet, place, speakers, place in allowed)
+        if reason and place in chosen:
+            raise InputError(
+                f"{name} cannot be a feature: {reason}. "
+                "Remove it from --feature or, if it is a measure, add --allow."
+            )
+        if chosen and place not in chosen:
+            reason = reason or "it was not chosen"
+        elif not chosen and task and name_key(name) not in map(name_key, task.candidates):
+            reason = reason or f"it is no candidate for {task.holds}"
+        if not reason:
+            roles.features.append(place)
+        elif name or reason != "it is empty":
+            roles.left_out[name or f"column {place + 1}"] = reason
+    return roles
+
+
+def _why_no_measure(sheet: Sheet, place: int, speakers: Indices, is_allowed: bool) -> str:
+    name, numbers = sheet.names[place], sheet.numbers[:, place]
+    if not sheet.is_numeric(place):
+        return "it holds text"
+    if not name_key(name) or name_key(name) == "id":
+        return "it is an id, or has no name"
+    if is_allowed and np.nanstd(numbers):
+        return ""
+    return _identifier_reason(name, numbers, speakers) or ""
+
+
+def check_features(sheet: Sheet, features: list[int], task: Task | None) -> None:
+    if task and not features:
+        raise InputError(
+            f"The table has none of the candidates for {task.holds}: {', '.join(task.candidates)}. "
+            "Measure the recordings again, or name measures with --feature."
+        )
+    has_fractions = (sheet.numbers[:, features] % 1 > 0).any()
+    if not task and not has_fractions and sheet.table.find(PATH) is not None:
+        raise InputError(
+            "The table lists recordings, but holds no measure of them. Run `voicescreen measure` "
+            "on it first, and name the table that this writes."
+        )
+    if not features:
+        raise InputError("No column can serve as a measure. The table needs columns of numbers.")
+    seen: dict[str, str] = {}
+    for name in (sheet.names[place] for place in features):
+        if name_key(name) in seen:
+            raise InputError(
+                f"{quoted(seen[name_key(name)])} and {quoted(name)} differ at most in letter case "
+                "or punctuation, so a request could not tell them apart. Rename one of them."
+            )
+        seen[name_key(name)] = name
+
+
+def refuse_summary_row(numbers: Floats, row: int) -> None:
+    """A spreadsheet's closing row of totals or averages is not a recording."""
+    body, last = numbers[:-1], numbers[-1]
+    measured = ~np.isnan(numbers).any(axis=0) & (np.ptp(numbers, axis=0) > 0)
+    if len(body) < 8 or measured.sum() < 2:
+        return
+    for summary, word in ((body.sum(axis=0), "totals"), (body.mean(axis=0), "averages")):
+        matches = np.abs(last - summary) < body.std(axis=0) / 1000
+        if matches[measured].sum() >= max(2, measured.sum() / 2):
+            raise InputError(f"Row {row} holds the {word} of the rows above it. Remove it.")

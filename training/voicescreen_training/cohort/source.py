@@ -1,0 +1,85 @@
+"""Where a cohort comes from: a table of measures, or recordings that are measured now."""
+
+import hashlib
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from voicescreen.audio.files import is_audio
+from voicescreen.collection import Listing, Naming, list_recordings, measure_listing
+from voicescreen.collection.sheets import MEASURED_KEYS, PATH, column_called
+from voicescreen.common.text import counted, name_key, quoted
+from voicescreen.errors import InputError
+from voicescreen.scoring.loaded_model import LoadedModel
+from voicescreen.tables import read_table
+from voicescreen.tables.table import Limits, list_columns
+from voicescreen.tables.writer import as_csv
+from voicescreen_training.cohort.contents import Columns
+from voicescreen_training.cohort.sheet import Sheet
+
+MAX_ROWS = 100_000
+
+
+@dataclass(frozen=True)
+class Audio:
+    """How to take a cohort from recordings."""
+
+    naming: Naming = field(default_factory=Naming)
+    task: str | None = None
+    jobs: int = -1
+
+
+@dataclass(frozen=True)
+class Source:
+    sheet: Sheet
+    sha256: str
+    omissions: tuple[str, ...] = ()
+
+
+def open_source(path: Path, columns: Columns, audio: Audio, model: LoadedModel | None) -> Source:
+    roles = [name for name in (columns.speaker, columns.label) if name]
+    wanted = {*map(name_key, roles), *(model.inputs.keys if model else ())}
+    if path.is_dir():
+        listing = list_recordings([path], audio.naming)
+    elif is_audio(path):
+        raise InputError(f"{path} is one recording. Name a folder of them, or a table.")
+    else:
+        content = path.read_bytes()  # once, since a pipe has no second reading
+        source = _table(content, wanted)
+        if not (model and _is_manifest(source.sheet, model)):
+            if audio.naming != Naming():
+                raise InputError(
+                    f"--names and --people are for recordings, and {path} is a table. "
+                    "Give them to `voicescreen measure`, or name the folder of recordings here."
+                )
+            return source
+        listing = Listing.of_manifest(content, path.parent).named(audio.naming)
+
+    task = next(iter(model.for_audio())) if model else audio.task
+    _require_before_measuring(listing, [*roles, *columns.covariates, columns.site or PATH])
+    measured = measure_listing(listing, task, audio.jobs)
+    source = _table(as_csv(measured), wanted)
+    if refused := len(listing.files) - len(measured):
+        note = f"Of {counted(len(listing.files), 'recording')}, {refused:,} could not be measured."
+        return Source(source.sheet, source.sha256, (note,))
+    return source
+
+
+def _table(content: bytes, wanted: Collection[str]) -> Source:
+    limits = Limits(MAX_ROWS, remedy="Keep fewer recordings of each speaker.")
+    with read_table(content, wanted, limits) as table:
+        return Source(Sheet.of(table), hashlib.sha256(content).hexdigest())
+
+
+def _is_manifest(sheet: Sheet, model: LoadedModel) -> bool:
+    has_measures = not model.inputs.keys.isdisjoint(map(name_key, sheet.names))
+    return sheet.table.find(PATH) is not None and not has_measures
+
+
+def _require_before_measuring(listing: Listing, names: list[str]) -> None:
+    for name in names:
+        if not column_called(listing.columns, name) and name_key(name) not in MEASURED_KEYS:
+            raise InputError(
+                f"There is no column {quoted(name)}. {list_columns(listing.columns.columns)} Add "
+                "columns from the files' names, as in --names '{speaker}_*', or with --people."
+            )

@@ -1,0 +1,49 @@
+"""`voicescreen-train adapt`."""
+
+from typer import Context
+
+from voicescreen import load
+from voicescreen.common.files import protect_inputs
+from voicescreen.common.terminal import reporting_errors, tell
+from voicescreen.model_folders import find_folder, name_of
+from voicescreen.results import DEFAULT_PREVALENCE
+from voicescreen_training.commands import options, steps
+
+
+@reporting_errors
+def adapt(
+    context: Context,
+    model: options.Model,
+    table: options.SiteCohort,
+    speaker: options.Speaker,
+    out: options.Out,
+    label: options.SiteLabel = None,
+    positive: options.Positive = None,
+    exclude: options.Exclude = None,
+    covariates: options.Covariates = None,
+    allow: options.Allow = None,
+    drop_incomplete: options.DropIncomplete = False,
+    sensitivity: options.Sensitivity = None,
+    prevalence: options.Prevalence = DEFAULT_PREVALENCE,
+    names: options.Names = None,
+    people: options.People = None,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = -1,
+) -> None:
+    """Move a model to your site, with healthy volunteers alone or with patients too."""
+    from voicescreen_training.adaptation import adapt_model
+    from voicescreen_training.fitting.procedure import Recipe
+
+    parent = load(model)
+    protect_inputs([find_folder(model)], [out])
+    recipe = Recipe(sensitivity or parent.spec.target_sensitivity, seed=seed)
+    site = adapt_model(parent, steps.read(table, context.params, parent), recipe)
+
+    # Slow to import, so only after the checks.
+    from voicescreen_training.reports.folder import adapted_files
+    from voicescreen_training.reports.terminal import print_adaptation
+
+    steps.write(out, adapted_files(site, name_of(out), prevalence), table, people)
+    print_adaptation(site)
+    serve = f"--models {out}" + f" --audio-model {name_of(out)}" * (parent.why_not_audio is None)
+    tell(f"Wrote {out}. Read its card.md, then run: voicescreen serve {serve}")

@@ -1,0 +1,31 @@
+"""The first and last step of every command."""
+
+from collections.abc import Mapping
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from voicescreen.common.files import protect_inputs, write_folder
+from voicescreen.common.terminal import tell
+
+if TYPE_CHECKING:
+    from voicescreen.scoring.loaded_model import LoadedModel
+    from voicescreen_training.cohort import Cohort
+
+
+def read(table: Path, given: Mapping[str, Any], model: "LoadedModel | None" = None) -> "Cohort":
+    """`given` holds the command's options, under the names of the fields that they fill."""
+    from voicescreen.collection import Naming
+    from voicescreen_training.cohort import Audio, Columns, read_cohort
+
+    roles: dict[str, Any] = {"speaker": "", "label": None}
+    roles |= {each.name: given[each.name] for each in fields(Columns) if given.get(each.name)}
+    people = given["people"] and Path(given["people"])
+    audio = Audio(Naming(given["names"], people), given.get("task"), given["jobs"])
+    return read_cohort(table, Columns(**roles), audio, model)
+
+
+def write(out: Path, files: Mapping[str, bytes | None], *inputs: Path | None) -> None:
+    protect_inputs(filter(None, inputs), [out / name for name in files])
+    if kept := write_folder(out, files):
+        tell(f"The files that were in {out} before are kept in {kept}.")

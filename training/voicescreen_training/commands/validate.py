@@ -1,0 +1,38 @@
+"""`voicescreen-train validate`."""
+
+from typer import Context
+
+from voicescreen import load
+from voicescreen.common.terminal import reporting_errors, tell
+from voicescreen.results import DEFAULT_PREVALENCE
+from voicescreen_training.commands import options, steps
+
+
+@reporting_errors
+def validate(
+    context: Context,
+    model: options.Model,
+    table: options.SiteCohort,
+    speaker: options.Speaker,
+    out: options.Out,
+    label: options.SiteLabel = None,
+    positive: options.Positive = None,
+    exclude: options.Exclude = None,
+    covariates: options.Covariates = None,
+    allow: options.Allow = None,
+    drop_incomplete: options.DropIncomplete = False,
+    prevalence: options.Prevalence = DEFAULT_PREVALENCE,
+    names: options.Names = None,
+    people: options.People = None,
+    jobs: options.Jobs = -1,
+) -> None:
+    """Say whether a finished model works on your cohort."""
+    from voicescreen_training.reports.terminal import print_validation
+    from voicescreen_training.reports.validation import PAGE, validation_files
+    from voicescreen_training.validation.run import validate_model
+
+    loaded = load(model)
+    validated = validate_model(loaded, steps.read(table, context.params, loaded))
+    steps.write(out, validation_files(validated, prevalence), table, people)
+    print_validation(validated)
+    tell(f"Wrote {out}. Open its {PAGE}.")

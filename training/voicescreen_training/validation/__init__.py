@@ -1,0 +1,1 @@
+"""A finished model, run on another site's cohort."""

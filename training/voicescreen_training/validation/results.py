@@ -1,0 +1,69 @@
+"""The content of `validation.json`. It names no speaker."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from voicescreen.evidence import CovariateEvidence, Estimate, ExternalEvidence, Record
+from voicescreen_training.evidence.shifts import Shift
+
+Outcome = Literal["holds", "needs_adapting", "does_not_work", "too_small", "proves_nothing"]
+
+
+class Verdict(Record):
+    outcome: Outcome
+    headline: str
+    findings: list[str]
+    advice: str
+
+
+class Figures(Record):
+    """Each speaker counts equally. A figure that the cohort cannot give is null."""
+
+    sensitivity: Estimate | None
+    specificity: Estimate | None
+    auc: Estimate | None = None
+    ppv: Estimate | None = None
+    npv: Estimate | None = None
+    brier: Estimate | None = None
+    mean_risk: Estimate | None = None
+    calibration_slope: Estimate | None = None
+    calibration_intercept: Estimate | None = None
+
+
+class ModelFacts(Record):
+    name: str
+    version: str
+    parent: str | None = Field(description="The model that it was adapted from.")
+    assumes_sensitivity: bool = Field(description="It was adapted with healthy speakers only.")
+    makes_calls: bool
+    threshold: float
+    target_sensitivity: float
+    prevalence: float = Field(description="In the cohort for which its risks are calibrated.")
+    recording: ExternalEvidence
+    speaker: ExternalEvidence
+
+
+class CohortFacts(Record):
+    source: str
+    sha256: str
+    label: str | None
+    positive: str | None
+    recordings: int
+    patients: int
+    healthy: int
+    omissions: list[str]
+    made_the_model: bool = Field(description="The model was fitted or adapted on some of it.")
+
+
+class Measured(Record):
+    recording: Figures
+    speaker: Figures
+    model: ModelFacts
+    cohort: CohortFacts
+    covariates: list[CovariateEvidence]
+    shifts: list[Shift]
+
+
+class Validation(Measured):
+    verdict: Verdict
