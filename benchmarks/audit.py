@@ -26,6 +26,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
+from voicescreen.common.files import write_folder
 from voicescreen_training.audit.columns import set_aside_give_aways
 from voicescreen_training.audit.folds import NestedFold, nested_folds, record_wise, speaker_wise
 from voicescreen_training.audit.learners import Learner, learners

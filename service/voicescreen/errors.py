@@ -11,6 +11,8 @@ class Problem:
     code: str
     message: str
     field: str | None = None
+    choices: tuple[str, ...] = ()
+    """What the user may choose from, where the remedy is a choice."""
 
 
 class VoicescreenError(Exception):

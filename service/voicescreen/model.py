@@ -7,7 +7,15 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from voicescreen.errors import InputError
 from voicescreen.model_file import read_model_file
 from voicescreen.model_folders import DEFAULT_MODEL, find_folder, name_of, shipped_folders
-from voicescreen.results import DEFAULT_PREVALENCE, Engine, Explain, Level, Options, Screening
+from voicescreen.results import (
+    DEFAULT_PREVALENCE,
+    Engine,
+    Explain,
+    Level,
+    Options,
+    Screening,
+    TableChoices,
+)
 from voicescreen.scoring.loaded_model import LoadedModel
 
 if TYPE_CHECKING:
@@ -41,6 +49,7 @@ class Model(LoadedModel):
         *,
         level: Level = "recordings",
         speaker: str | None = None,
+        id: str | None = None,
         explain: Explain = "all",
         engine: Engine = "exact",
         prevalence: float = DEFAULT_PREVALENCE,
@@ -49,12 +58,13 @@ class Model(LoadedModel):
 
         The result has one row for each input row, with the cause in `error` where the row could
         not be used. With `level="speakers"` it has one row for each speaker. `speaker` names the
-        column that tells speakers apart.
+        column that tells speakers apart, and `id` the one that names each recording.
         """
         from voicescreen.study.frames import screen_frame
 
         options = Options.checked({"explain": explain, "engine": engine, "prevalence": prevalence})
-        return screen_frame(self, frame, options, level, speaker)
+        choices = TableChoices.model_construct(speaker=speaker and str(speaker), id=id and str(id))
+        return screen_frame(self, frame, options, level, choices)
 
     def to_sklearn(self) -> "Pipeline":
         """An equal fitted pipeline, over an array whose columns are `features`."""

@@ -50,10 +50,17 @@ class Options(BaseModel):
         return self.explain in ("all", "lime")
 
 
-class BatchOptions(Options):
+class TableChoices(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
     speaker: str | None = Field(
         None, description="The column that says who spoke, where it is not called `speaker`."
     )
+    id: str | None = Field(None, description="The column that names each recording.")
+    sheet: str | None = Field(None, description="The sheet to read, in a workbook with several.")
+
+
+class BatchOptions(TableChoices, Options):
     level: Level = Field("recordings", description="Which table `Accept: text/csv` returns.")
 
 
@@ -177,6 +184,28 @@ class RowError(BaseModel):
     message: str
 
 
+class Source(BaseModel):
+    """How a table was read."""
+
+    file: str | None = Field(None, description="Given where the command line reads several.")
+    sheet: str | None
+    other_sheets: list[str] = Field(description="Sheets that hold something, and were not read.")
+    id_column: str | None
+    speaker_column: str | None
+
+
+class StudyWarning(BaseModel):
+    code: Literal["other_sheets", "near_twins", "identical_rows"]
+    message: str
+
+
+class Pasted(BaseModel):
+    """One recording, as it was read from a header and a row. Its values are not checked."""
+
+    id: str | None
+    measures: dict[str, float | str] = Field(description="Text where a cell is not a number.")
+
+
 class Study(BaseModel):
     """Every input row appears once, in `recordings` or in `errors`."""
 
@@ -184,6 +213,8 @@ class Study(BaseModel):
     speakers: list[SpeakerResult]
     errors: list[RowError]
     unscreened_speakers: list[str] = Field(description="Speakers with no usable recording.")
+    sources: list[Source] = Field(description="One for each table. Audio has none.")
+    warnings: list[StudyWarning]
 
 
 class AudioStudy(Study):

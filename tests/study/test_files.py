@@ -1,47 +1,21 @@
 """A file as people save it gives the clean file's result, or a message that names the cause."""
 
 import csv
-import io
+import gzip
 import json
 import re
 
-import openpyxl
 import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.synthetic import oxford_like
+from tests.workbooks import delimited, parquet, with_commas, workbook
 
 FRAME = oxford_like(7).with_columns(pl.col("speaker").replace("s1", "Müller – é"))
 GRID = [FRAME.columns, *([str(cell) for cell in row] for row in FRAME.rows())]
 CLEAN = FRAME.write_csv()
-
-
-def delimited(grid, separator=",", **style):
-    text = io.StringIO()
-    csv.writer(text, delimiter=separator, **style).writerows(grid)
-    return text.getvalue()
-
-
-def with_commas(grid):
-    return [[cell.replace(".", ",") for cell in row] for row in grid]
-
-
-def workbook(*sheets):
-    book, file = openpyxl.Workbook(), io.BytesIO()
-    for number, rows in enumerate(sheets):
-        sheet = book.create_sheet(f"Data {number}")
-        for row in rows:
-            sheet.append(row)
-    book.save(file)
-    return file.getvalue()
-
-
-def parquet(frame):
-    file = io.BytesIO()
-    frame.write_parquet(file)
-    return file.getvalue()
 
 
 TYPED = [FRAME.columns, *FRAME.rows()]
@@ -78,6 +52,7 @@ FORMS = {
     "xlsx with numbers as text": workbook(with_commas(GRID)),
     "Parquet": parquet(FRAME),
     "Parquet with categories": parquet(FRAME.cast({"speaker": pl.Categorical})),
+    "gzip": gzip.compress(CLEAN.encode("cp1252")),
     "JSON": FRAME.write_json(),
     "JSON in UTF-16": json.dumps(FRAME.to_dicts(), indent=1, ensure_ascii=False).encode("utf-16"),
     "JSON with varying case": FRAME.write_json().replace('"PPE"', '"ppe"', 2),
@@ -93,7 +68,7 @@ def without_row_numbers(response):
     study = response.json()
     for each in study["recordings"]:
         del each["row"]
-    return study
+    return {key: study[key] for key in ("recordings", "speakers", "errors")}
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -111,8 +86,16 @@ REFUSED = {
     .with_columns(SPEAKER=1)
     .write_csv(),
     "no column for DFA, PPE": FRAME.drop("DFA", "PPE").write_csv(),
-    "'Data 0' and 'Data 1' each hold": workbook(TYPED, TYPED),
+    "Choose from 'Data 0', 'Data 1'": workbook(TYPED, TYPED),
     "Row 4 opens a quote": CLEAN.replace("\n002", '\n"002'),
+    "Row 8 opens a quote": CLEAN.replace("\n006", '\n"006'),
+    "Row 3 opens a quote": CLEAN.replace("\n001", '\n"001').replace("\n004", '\n"004"'),
+    "has no header": CLEAN.partition("\n")[2],
+    "without names": json.dumps(FRAME.row(0)[2:]),
+    "cannot be matched": json.dumps([row[2:] for row in FRAME.rows()]),
+    "from Praat": "Pitch:\n   Median pitch: 101.2 Hz\nJitter:\n   Jitter (local): 0.4%\n",
+    "duplicate key": FRAME.write_json().replace('"PPE"', '"PPE":0.1,"PPE"', 1),
+    "ended before": gzip.compress(CLEAN.encode())[:-30],
     "no rows": CLEAN.partition("\n")[0],
     "is empty": "",
     "line 1 column": '[{"PPE": 0.2,}]',

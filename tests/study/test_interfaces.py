@@ -162,7 +162,7 @@ def test_output_never_replaces_the_input_and_appears_whole_or_not_at_all(table):
     assert {path.name for path in table.parent.iterdir()} == {"study.csv", "broken.csv", "out.csv"}
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_an_interrupted_command_leaves_no_file(tmp_path, stop):
     oxford_like(20_000).write_csv(tmp_path / "in.csv")
     command = [sys.executable, "-m", "voicescreen", "screen", "in.csv", "-o", "out.xlsx"]

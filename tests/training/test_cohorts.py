@@ -15,7 +15,7 @@ from tests.servers import run, serving
 from tests.synthetic import cohort
 from voicescreen import InputError
 from voicescreen.common.files import write_folder
-from voicescreen.http.card import render_card
+from voicescreen.http.card import read_card, render_card
 from voicescreen_training.cohort import Columns, read_cohort
 from voicescreen_training.fitting.procedure import Recipe
 from voicescreen_training.reports.folder import fitted_files
@@ -115,10 +115,6 @@ STOPS = {
     "lists recordings": (TABLE.select("who", "ill", hz=ROW % 2, path=pl.lit("a.wav")), {}),
     "none of the candidates": (TABLE.with_columns(extractor=pl.lit("voicescreen-vowel/1")), {}),
     "may be one speaker": (change("who", 5, "Person001"), {}),
-    "Row 110 holds the totals": (
-        pl.concat([TABLE, TABLE.select(pl.lit("All").alias("who"), pl.exclude("who").sum())]),
-        {},
-    ),
     "names files": (TABLE.with_columns(pl.format("{}-{}x.wav", "who", ROW)), {}),
     "'person001' and 'person1'": (change("who", 5, "person1"), {}),
     "In row 7, beta is -999": (change("beta", 5, -999), {}),
@@ -232,6 +228,15 @@ def test_an_audio_table_trains_on_its_tasks_candidates_and_is_checked_for_equipm
     assert "no candidates" in fit(read(frame, features=["hnr_db"])).warnings[1]
 
 
+def test_totals_and_repeated_recordings_are_set_aside_as_in_screening(read):
+    named = TABLE.with_columns(id=pl.format("r{}", ROW))
+    totals = named.select(pl.lit("All").alias("who"), pl.exclude("who", "id").sum())
+    for frame, because in ((totals, "sums up other rows: 110"), (named[:2], "recording: 110, 111")):
+        found = read(pl.concat([named, frame], how="diagonal"))
+        np.testing.assert_array_equal(found.values, read(named).values)
+        assert because in found.omissions[0]
+
+
 def test_a_pipe_is_read_once_and_hashed_rightly(tmp_path):
     content, pipe = TABLE.write_csv().encode(), tmp_path / "pipe"
     os.mkfifo(pipe)
@@ -291,7 +296,7 @@ def test_a_known_name_in_another_unit_is_not_held_to_the_catalogue(read, tmp_pat
     training = fit(read(TABLE.rename({"alpha": "Jitter(%)", "beta": name})), keep=2)
     write_folder(tmp_path / "odd", fitted_files(training, "odd"))
     assert voicescreen.load(tmp_path / "odd").screen({"jitter": 11.0, name: 10.0}).warnings == []
-    page = render_card("odd", tmp_path / "odd")
+    page = render_card("odd", read_card(tmp_path / "odd"))
     assert "<td>&lt;b&gt;x&lt;/b&gt;|$\\a$[y](z)</td>" in page
 
 

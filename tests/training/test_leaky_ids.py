@@ -40,6 +40,10 @@ LEAKY = {
     "opaque ids in order": TABLE.with_columns(who=OPAQUE),
     "opaque ids beside the person": shuffled(who=OPAQUE, person=pl.col("who")),
     "one repeat": respelt("S01", "S01 again"),
+    "a prefix": respelt("S01", "redo_S01"),
+    "one second visit": respelt("S01_v1", "S01_v2"),
+    "no separator, shuffled": shuffled(who=pl.format("S{}{}", PERSON + 10, TAKE)),
+    "no separator, several takes": TABLE.with_columns(who=(PERSON + 10) * 10 + TAKE // 2),
     "a float": respelt("7", "7.0"),
     "punctuation": respelt("S-01", "s_1"),
     "accents": respelt("Müller", "Muller"),
@@ -72,6 +76,11 @@ def test_honest_ids_pass(tmp_path, seed):
         people.with_columns(who=pl.format("{}_{}", pl.col("ill"), ROW % 100)),
         people.with_columns(who=pl.format("site{}-c{}-{}", ROW % 4, pl.col("ill"), ROW // 4)),
         people.with_columns(who=pl.format("{}-{}", ROW % 12, ROW // 12)),
+        people.with_columns(
+            who=pl.format(
+                "C{}-{}-{}", ROW // 10, pl.col("ill").replace_strict([0, 1], ["HC", "PD"]), ROW % 10
+            )
+        ),
         people.with_columns(visit_date=ROW // 3),
     ):
         assert read(tmp_path, frame).speakers.max() == 199

@@ -13,7 +13,7 @@ import voicescreen
 from tests.servers import run
 from tests.synthetic import cohort, oxford_like
 from tests.training.simulated import simulated
-from tests.training.sites import adapted, fitted, of_speakers, site, toward_disease
+from tests.training.sites import adapted, as_frame, fitted, of_speakers, site, toward_disease
 from voicescreen import InputError
 from voicescreen.audio import TASKS
 from voicescreen_training.cohort import Columns, read_cohort
@@ -116,6 +116,30 @@ def test_the_verdict_follows_the_truth(parent, patients, healthy, shift, strengt
     assert (result.recording.auc is None) == (not patients or not healthy)
 
 
+def test_a_result_that_the_equipment_may_explain_does_not_hold(parent):
+    people = site(150, 150)
+    later_takes = np.arange(900) % 3 > 0
+    codec = np.where((people.target == 1) & later_takes, "aac", "flac")
+    verdict = validated(parent, replace(people, covariates={"codec": codec})).verdict
+    assert (verdict.outcome, "the disease from codec" in verdict.headline) == ("too_small", True)
+
+
+@pytest.mark.parametrize(
+    ("column", "values", "roles", "message"),
+    [
+        ("ill", [1, 1], ("ill", "PD"), "--positive is 'PD'"),
+        ("Diagnosis", ["idiopathic", "none seen"], (None,), "Add --label"),
+        ("note", ["Parkinson's disease", "Healthy control"], (None,), "Add --label"),
+        ("path", ["a/PD/1.wav", "a/HC/2.wav"], (None,), "Add --label"),
+    ],
+)
+def test_patients_are_not_taken_for_healthy(parent, tmp_path, column, values, roles, message):
+    frame = as_frame(site(1, 1)).drop("ill").with_columns(pl.Series(column, np.repeat(values, 3)))
+    frame.write_csv(tmp_path / "site.csv")
+    with pytest.raises(InputError, match=message):
+        read_cohort(tmp_path / "site.csv", Columns("who", *roles), model=parent)
+
+
 def test_only_the_shifted_measure_is_named_whatever_the_share_of_patients(parent):
     offsets = np.eye(8)[2] * parent.spec.features[2].std
     for patients, healthy in ((20, 200), (200, 20), (0, 100)):
@@ -140,6 +164,7 @@ def test_recordings_that_made_the_model_prove_nothing_in_any_form(parent):
         (parent, home),
         (parent, replace(home, values=to_ten_digits(home.values))),
         (parent, of_speakers(home, np.arange(0, 300, 2))),
+        (parent, replace(home, values=home.values.round(2))),
         (child, home),
         (child, replace(volunteers, sha256="saved again")),
     ):

@@ -9,7 +9,9 @@ from voicescreen.errors import InputError
 from voicescreen.scoring.loaded_model import LoadedModel
 from voicescreen_training.cohort import Cohort
 from voicescreen_training.cohort.checks import check_speakers
+from voicescreen_training.cohort.covariates import covariates_of
 from voicescreen_training.cohort.familiar import was_made_from
+from voicescreen_training.cohort.roles import words_in
 from voicescreen_training.evidence.covariates import confounder_warnings
 from voicescreen_training.evidence.performance import specificity
 from voicescreen_training.evidence.shifts import Shift, beyond_offsets, shifts
@@ -23,6 +25,7 @@ from voicescreen_training.statistics.predictions import Predictions
 from voicescreen_training.statistics.splits import speaker_folds
 from voicescreen_training.trial import Trial, judge_covariates
 
+_YOUNG = 50
 VOLUNTEERS_NEEDED = 15
 """With fewer, the luck of who volunteers often moves the scores by half their spread."""
 
@@ -38,7 +41,15 @@ class SiteModel(Trial):
     def warnings(self) -> list[str]:
         """What may be fooling these results, or is left after adapting."""
         cohort, evidence = self.cohort, self.spec.evidence
+        ages = [each for each in covariates_of(cohort) if "age" in words_in(each.name)]
+        medians = [np.median(each.numbers[each.known]) for each in ages if each.numbers is not None]
         return [
+            *(
+                f"Half the volunteers are {age:.0f} or younger. Voices change with age, so older "
+                "healthy people will be referred too often. Adapt on people of your patients' age."
+                for age in medians
+                if age < _YOUNG and not cohort.patients
+            ),
             *beyond_offsets(self.shifts, cohort.patients + cohort.healthy),
             *confounder_warnings(evidence.covariates if cohort.patients else []),
         ]

@@ -2,6 +2,7 @@
 
 Each ratio's upper bound lies above every value in the Oxford, telemonitoring and Sakar tables,
 and below the smallest Oxford value written as a percentage, so the two cannot be confused.
+The spellings that end in .1 are those of the publisher's own package, ucimlrepo.
 """
 
 from functools import partial
@@ -29,7 +30,7 @@ OXFORD: tuple[Measure, ...] = (
             highest=0.15, spellings=("Jitter(%)", "MDVP Jitter percent", "MDVP Jitter pct")),
     _measure("MDVP:Jitter(Abs)", "absolute jitter",
              "Change in length from one voice cycle to the next, as a time.",
-             "seconds", "jitter", 0, 0.002, spellings=("Jitter(Abs)",),
+             "seconds", "jitter", 0, 0.002, spellings=("Jitter(Abs)", "MDVP:Jitter.1"),
              wrong_units=(("milliseconds", 1e-3), ("microseconds", 1e-6))),
     _jitter("MDVP:RAP", "3-cycle jitter",
             "How far a cycle's length lies from the mean of three neighbouring cycles.",
@@ -44,7 +45,7 @@ OXFORD: tuple[Measure, ...] = (
              highest=0.6, spellings=("Shimmer",)),
     _measure("MDVP:Shimmer(dB)", "shimmer in decibels",
              "Change in strength from one voice cycle to the next, as a level.",
-             "dB", "shimmer", 0, 6, spellings=("Shimmer(dB)",)),
+             "dB", "shimmer", 0, 6, spellings=("Shimmer(dB)", "MDVP:Shimmer.1")),
     _shimmer("Shimmer:APQ3", "3-cycle shimmer",
              "How far a cycle's strength lies from the mean of three neighbouring cycles.",
              highest=0.4),

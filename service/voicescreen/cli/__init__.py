@@ -9,7 +9,7 @@ from typer import Argument, Option
 from voicescreen.audio import TASKS
 from voicescreen.cli import options
 from voicescreen.common.terminal import SOME_REJECTED, reporting_errors
-from voicescreen.results import DEFAULT_PREVALENCE, Engine, Explain, Options
+from voicescreen.results import DEFAULT_PREVALENCE, Engine, Explain, Options, TableChoices
 
 app = typer.Typer(
     help="Explained screening for Parkinson's disease. A research aid, not a medical device.",
@@ -58,7 +58,9 @@ def serve(
 @app.command()
 @reporting_errors
 def screen(
-    files: Annotated[list[Path], Argument(help="Tables or JSON, or one speaker's audio files.")],
+    files: Annotated[
+        list[Path], Argument(help="Tables (- for standard input), or one speaker's audio.")
+    ],
     model: Annotated[
         str | None,
         Option(metavar="NAME_OR_DIR", show_default="oxford, or the task's for audio"),
@@ -66,6 +68,10 @@ def screen(
     speaker: Annotated[
         str | None, Option(metavar="COL", help="Column that says who spoke.")
     ] = None,
+    id_column: Annotated[
+        str | None, Option("--id", metavar="COL", help="Column that names each recording.")
+    ] = None,
+    sheet: options.Sheet = None,
     as_json: Annotated[bool, Option("--json", help="Print what HTTP would answer.")] = False,
     output: Annotated[
         Path | None, Option("--output", "-o", help="Write .csv, .tsv, .xlsx or .parquet.")
@@ -78,7 +84,8 @@ def screen(
     from voicescreen.cli.screen import screen_files
 
     chosen = Options.checked({"explain": explain, "engine": engine, "prevalence": prevalence})
-    if screen_files(files, model, speaker, chosen, as_json, output).rejected:
+    choices = TableChoices(speaker=speaker, id=id_column, sheet=sheet)
+    if screen_files(files, model, choices, chosen, as_json, output).rejected:
         raise typer.Exit(SOME_REJECTED)
 
 
@@ -93,6 +100,7 @@ def measure(
         Option("--output", "-o", help="Write .csv, .tsv, .xlsx or .parquet, not standard output."),
     ] = None,
     task: options.Task = None,
+    sheet: options.Sheet = None,
     names: options.Names = None,
     people: options.People = None,
     jobs: options.Jobs = -1,
@@ -101,5 +109,5 @@ def measure(
     from voicescreen.cli.measure import measure_sources
     from voicescreen.collection import Naming
 
-    if measure_sources(sources, Naming(names, people), output, task, jobs):
+    if measure_sources(sources, Naming(names, people, sheet), output, task, jobs):
         raise typer.Exit(SOME_REJECTED)

@@ -14,6 +14,7 @@ from voicescreen.scoring.answers import Answer
 from voicescreen.scoring.loaded_model import LoadedModel
 from voicescreen.scoring.tally import Tally
 from voicescreen.study.document import answers_of
+from voicescreen.study.findings import Findings
 from voicescreen.study.run import ResultBlock
 
 _MOST_ROWS = 300
@@ -49,7 +50,7 @@ class TerminalSink:
         while len(listed) < _MOST_ROWS and (answers := next(batches, None)):
             listed += answers[: _MOST_ROWS - len(listed)]
 
-    def finish(self) -> None:
+    def finish(self, findings: Findings) -> None:
         recordings, speakers, errors = self._listed.values()
         if len(recordings) == 1:
             self._explain(recordings[0])
@@ -66,6 +67,8 @@ class TerminalSink:
         self._more(self._tallies["recordings"].rejected, "rejected rows")
         if lost := self._tallies["speakers"].rejected:
             self._say(f"Speakers with no usable recording: {lost:,}.", "red")
+        for sentence in findings.sentences:
+            self._say(sentence, "yellow" if findings.warnings else "dim")
         about = self._model.writer.about["recordings"]
         if not self._model.makes_calls:
             self._say(f"Model {about['name']}: {about['notice']}", "dim")

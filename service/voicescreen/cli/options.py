@@ -42,4 +42,7 @@ People = Annotated[
         rich_help_panel=_AUDIO,
     ),
 ]
+Sheet = Annotated[
+    str | None, Option(metavar="NAME", help="The sheet to read, in a workbook with several.")
+]
 Jobs = Annotated[int, Option(min=-1, help="Worker processes; -1 uses every core.")]

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Generator, Iterable
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import get_args
@@ -18,15 +18,15 @@ from voicescreen.common.terminal import tell
 from voicescreen.errors import InputError
 from voicescreen.model import load
 from voicescreen.model_folders import shipped_folders
-from voicescreen.results import Level, Options
+from voicescreen.results import Level, Options, TableChoices
 from voicescreen.scoring.loaded_model import LoadedModel
 from voicescreen.scoring.tally import Tally
 from voicescreen.study.audio import measure_rows
 from voicescreen.study.document import JsonSink
-from voicescreen.study.flat import FlatSink
-from voicescreen.study.rows import Rows, header_keys, read_rows
+from voicescreen.study.flat import FlatSink, is_speaker_results
+from voicescreen.study.rows import Rows, read_rows, wanted_by
 from voicescreen.study.run import Sink, screen_study
-from voicescreen.tables import read_table
+from voicescreen.tables import Wanted, read_table
 from voicescreen.tables.writer import output_paths, writing_tables
 
 _LEVELS = get_args(Level)
@@ -35,13 +35,15 @@ _LEVELS = get_args(Level)
 def screen_files(
     files: list[Path],
     model_name: str | None,
-    speaker: str | None,
+    choices: TableChoices,
     options: Options,
     as_json: bool,
     output: Path | None,
 ) -> Tally:
     written = output_paths(output, _LEVELS) if output else []
     protect_inputs(files, written)
+    for beside in written[1:]:
+        _refuse_foreign(beside)
     with ExitStack() as stack:
         blocks: Iterable[Rows]
         if _are_audio(files):
@@ -49,21 +51,38 @@ def screen_files(
             blocks = [rows]
         else:
             model = load(model_name)
-            blocks = stack.enter_context(closing(_table_rows(files, model, speaker)))
+            blocks = stack.enter_context(closing(_table_rows(files, model, choices)))
         sinks: list[Sink] = []
         if output:
             receivers = stack.enter_context(writing_tables(output, _LEVELS))
             sinks.append(FlatSink(model, options, dict(zip(_LEVELS, receivers, strict=True))))
         if as_json:
             sinks.append(JsonSink(model, options, sys.stdout.buffer.write))
-        tally = screen_study(model, blocks, options, sinks or [TerminalSink(model, options)])
+        tally, findings = screen_study(
+            model, blocks, options, sinks or [TerminalSink(model, options)]
+        )
     if written:
+        for sentence in findings.sentences:
+            tell(sentence)
         tell(
             f"{tally.outcome}, {tally.rejected:,} rejected"
             f"{' (see the error column)' if tally.rejected else ''}. "
             f"Wrote {' and '.join(map(str, written))}."
         )
     return tally
+
+
+def _refuse_foreign(path: Path) -> None:
+    """The user never named this file, so it may be replaced only if it is an earlier result."""
+    if not path.exists():
+        return
+    with suppress(InputError), read_table(path, Wanted(others=frozenset({"speaker"}))) as table:
+        if is_speaker_results(table.header):
+            return
+    raise InputError(
+        f"The speakers' results would replace {path}, which is no earlier result. "
+        "Move that file, or choose another name for the output."
+    )
 
 
 def _are_audio(files: list[Path]) -> bool:
@@ -89,20 +108,18 @@ def _audio_rows(files: list[Path], model_name: str | None) -> tuple[LoadedModel,
 
 
 def _table_rows(
-    files: list[Path], model: LoadedModel, speaker: str | None
+    files: list[Path], model: LoadedModel, choices: TableChoices
 ) -> Generator[Rows, None, None]:
-    wanted = header_keys(model.inputs, speaker)
     for file in files:
         try:
             with (
-                read_table(file, wanted) as table,
+                read_table(file, wanted_by(model, choices)) as table,
                 tracking(table.chunks, "Screening", table.expected_chunks) as chunks,
             ):
-                for rows in read_rows(replace(table, chunks=chunks), model.inputs, speaker):
-                    if len(files) > 1:  # a row number alone would be ambiguous
-                        rows = replace(
-                            rows, labels=rows.labels.with_columns(file=pl.lit(path_text(file)))
-                        )
+                for rows in read_rows(replace(table, chunks=chunks), model, choices):
+                    if len(files) > 1 and rows.source:  # a row number alone would be ambiguous
+                        rows.source.file = name = path_text(file)
+                        rows = replace(rows, labels=rows.labels.with_columns(file=pl.lit(name)))
                     yield rows
         except InputError as error:
             raise InputError(f"{file}: {error}") from None

@@ -14,10 +14,12 @@ from voicescreen.tables.people import near_twins, speakers_in, token_spans, twin
 _HEADER_WORDS = {SPEAKER, "id", "age", "sex", "gender"}
 
 
-def join_people(columns: pl.DataFrame, files: list[Path], sheet: Path) -> pl.DataFrame:
+def join_people(
+    columns: pl.DataFrame, files: list[Path], sheet: Path, tab: str | None
+) -> pl.DataFrame:
     """Add the sheet's columns. Where no speaker is known yet, a file's name starts with the id."""
     try:
-        people = read_columns(sheet, _HEADER_WORDS)
+        people = read_columns(sheet, _HEADER_WORDS, tab)
         known = column_called(columns, SPEAKER)
         names = columns[known].fill_null("") if known else [path_text(Path(f.stem)) for f in files]
         starts = [[name] if known else _starts(name) for name in names]
@@ -25,6 +27,7 @@ def join_people(columns: pl.DataFrame, files: list[Path], sheet: Path) -> pl.Dat
     except InputError as error:
         raise InputError(f"{sheet}: {error}") from None
 
+    tell(f"The ids in {sheet} were taken from its column {quoted(id_column)}.")
     ids = speakers_in(people[id_column])
     if column_called(people, SPEAKER) == id_column:
         people = people.drop(id_column)
@@ -64,6 +67,13 @@ def _find_people(people: pl.DataFrame, starts: list[list[str]]) -> tuple[str, pl
         raise InputError(f"{best} and {other} could each hold the ids. Call that one `speaker`.")
 
     ids = speakers_in(people[best]).drop_nulls()
+    if not named and ids.to_list() == [str(row + 1) for row in range(len(ids))]:
+        for name in people.columns:
+            if people[name].is_unique().all() and people[name].str.contains(r"\p{L}.*\d").all():
+                raise InputError(
+                    f"The files' names fit {best}, which only counts the rows, and not {name}. "
+                    "Call the column of ids `speaker`, and say with --names where a name holds it."
+                )
     if repeated := ids.filter(ids.is_duplicated()).unique(maintain_order=True).to_list():
         raise InputError(
             f"{best} holds {listed(map(quoted, repeated))} more than once. "

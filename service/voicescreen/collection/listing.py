@@ -30,6 +30,12 @@ class Naming:
     """A pattern for the files' names, such as `{speaker}_*`."""
     people: Path | None = None
     """A sheet with a row for each person."""
+    sheet: str | None = None
+    """Which one to read, in the workbook of people or else in that of the manifest."""
+
+    @property
+    def manifest_sheet(self) -> str | None:
+        return None if self.people else self.sheet
 
 
 @dataclass(frozen=True)
@@ -39,8 +45,8 @@ class Listing:
     """Text, with a row for each file."""
 
     @classmethod
-    def of_manifest(cls, content: Path | bytes, folder: Path) -> Self:
-        columns = read_columns(content, {PATH}, required=PATH)
+    def of_manifest(cls, content: Path | bytes, folder: Path, sheet: str | None) -> Self:
+        columns = read_columns(content, {PATH}, sheet, required=PATH)
         files = [folder / path.replace("\\", "/") for path in columns[PATH]]
         return cls(files, columns.select(PATH, pl.exclude(PATH)))
 
@@ -52,13 +58,13 @@ class Listing:
                 raise InputError(f"There is a column {taken[0]} already. Take it out of --names.")
             columns = columns.hstack(found)
         if naming.people:
-            columns = join_people(columns, self.files, naming.people)
+            columns = join_people(columns, self.files, naming.people, naming.sheet)
         return type(self)(self.files, columns)
 
 
 def list_recordings(sources: Sequence[Path], naming: Naming) -> Listing:
     """From audio files, folders and manifests."""
-    parts = [_list(source) for source in sources]
+    parts = [_list(source, naming.manifest_sheet) for source in sources]
     files = [file for part in parts for file in part.files]
     columns = pl.concat([part.columns for part in parts], how="diagonal")
     if any(source.is_dir() for source in sources) and not column_called(columns, FOLDER):
@@ -66,12 +72,12 @@ def list_recordings(sources: Sequence[Path], naming: Naming) -> Listing:
     return Listing(files, columns).named(naming)
 
 
-def _list(source: Path) -> Listing:
+def _list(source: Path, sheet: str | None) -> Listing:
     if source.is_dir() or is_audio(source):
         files = _audio_in(source) if source.is_dir() else [source]
         return Listing(files, pl.DataFrame({PATH: [*map(path_text, files)]}))
     try:
-        return Listing.of_manifest(source, source.parent)
+        return Listing.of_manifest(source, source.parent, sheet)
     except InputError as error:
         raise InputError(f"{source} is not audio, so it was read as a manifest. {error}") from None
 

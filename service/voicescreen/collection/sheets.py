@@ -7,10 +7,11 @@ import polars as pl
 
 from voicescreen.audio import TASKS
 from voicescreen.audio.equipment import EQUIPMENT_COLUMNS
+from voicescreen.common.terminal import tell
 from voicescreen.common.text import name_key
 from voicescreen.errors import InputError
 from voicescreen.scoring.inputs import EXTRACTOR_FIELD
-from voicescreen.tables import OVERFLOW, ROW, read_table
+from voicescreen.tables import OVERFLOW, ROW, Wanted, read_table
 from voicescreen.tables.cells import as_text
 
 PATH, SPEAKER = "path", "speaker"
@@ -21,12 +22,14 @@ MEASURED_KEYS = frozenset(map(name_key, (EXTRACTOR_FIELD, *_MEASURES, *EQUIPMENT
 
 
 def read_columns(
-    source: Path | bytes, wanted: Collection[str], required: str | None = None
+    source: Path | bytes, wanted: Collection[str], sheet: str | None, required: str | None = None
 ) -> pl.DataFrame:
     """The named columns, less those that measuring fills in. `required` may have no gap."""
-    with read_table(source, wanted) as table:
+    with read_table(source, Wanted(others=frozenset(wanted), sheet=sheet)) as table:
         frame = pl.concat(table.chunks)
     faults = [(frame[OVERFLOW], "has more cells than the header")]
+    if table.other_sheets:
+        tell(table.sheets_left)
     names = {table.require(name): name for name in table.header if name_key(name)}
     if required:
         names[place := table.require(required)] = required

@@ -2,27 +2,45 @@
 
 import os
 import shutil
+import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
 from voicescreen.errors import InputError
 
 KEPT = "replaced"
+STANDARD_INPUT = Path("-")
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a draft path, which takes the place of `path` once the block has succeeded."""
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Name a file to write.")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".voicescreen-") as folder:
+    target = path.resolve()  # a link stays, and what it leads to is replaced
+    if target.exists() and not target.is_file():
+        raise InputError(f"{path} is a folder or a device. Name a file to write.")
+    if target.exists() and not os.access(target, os.W_OK):
+        raise InputError(f"{path} is read-only. Choose another name for the output.")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".voicescreen-") as folder:
         draft = Path(folder, path.name)
         yield draft
-        draft.replace(path)
+        if target.exists():
+            _keep_access(target, draft)
+        draft.replace(target)
+
+
+def _keep_access(old: Path, new: Path) -> None:
+    if sys.platform != "win32":
+        with suppress(PermissionError):  # only its members may give a file to a group
+            os.chown(new, old.stat().st_uid if os.geteuid() == 0 else -1, old.stat().st_gid)
+    shutil.copymode(old, new)
+
+
+def read_whole(path: Path) -> bytes:
+    return sys.stdin.buffer.read() if path == STANDARD_INPUT else path.read_bytes()
 
 
 def write_folder(folder: Path, files: Mapping[str, bytes | None]) -> Path | None:
@@ -51,8 +69,11 @@ def protect_inputs(inputs: Iterable[Path], outputs: Iterable[Path]) -> None:
     """Refuse to write over a file that is being read, under whatever name or link."""
     existing = [output for output in outputs if output.exists()]
     for source in inputs:
+        if source != STANDARD_INPUT and not source.exists():
+            continue
+        read = os.fstat(0) if source == STANDARD_INPUT else source.stat()
         for output in existing:
-            if source.exists() and output.samefile(source):
+            if os.path.samestat(output.stat(), read):
                 raise InputError(f"{output} is also an input. Choose another name for the output.")
 
 

@@ -1,12 +1,14 @@
 """Parallel work with a progress bar."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import BrokenExecutor
 from typing import Any, TypeVar
 
 from joblib import Parallel, delayed, parallel_config
 from threadpoolctl import threadpool_limits
 
 from voicescreen.common.progress import tracking
+from voicescreen.errors import VoicescreenError
 
 Result = TypeVar("Result")
 
@@ -21,4 +23,10 @@ def run_parallel(
             delayed(task)(*each) for each in arguments
         )
         with tracking(results, title, len(arguments)) as finished:
-            return list(finished)
+            try:
+                return list(finished)
+            except BrokenExecutor:
+                raise VoicescreenError(
+                    "A worker process was stopped, most likely for lack of memory, so nothing was "
+                    "written. Run this again with --jobs 1."
+                ) from None

@@ -16,6 +16,8 @@ SOME_REJECTED = 3  # 2 is taken by usage errors
 
 Arguments = ParamSpec("Arguments")
 
+_STOPS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+_FULL = re.compile("No space left|quota exceeded|File too large|not enough space")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
@@ -29,11 +31,19 @@ def tell(message: str) -> None:
     print(printable(message), file=sys.stderr)
 
 
+def _leave(number: int, _: object) -> None:
+    for stop in _STOPS:  # a closing terminal hangs up twice, and the tidying must go on
+        signal.signal(stop, signal.SIG_IGN)
+    sys.exit(128 + number)
+
+
 def reporting_errors(command: Callable[Arguments, None]) -> Callable[Arguments, None]:
     @functools.wraps(command)
     def run(*args: Arguments.args, **kwargs: Arguments.kwargs) -> None:
         # Leave by an exception, so that drafts are removed and workers are stopped.
-        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+        for stop in _STOPS:
+            if signal.getsignal(stop) != signal.SIG_IGN:  # as under nohup
+                signal.signal(stop, _leave)
         try:
             command(*args, **kwargs)
         except VoicescreenError as error:
@@ -44,7 +54,10 @@ def reporting_errors(command: Callable[Arguments, None]) -> Callable[Arguments, 
             raise  # the reader has gone, as with `| head`; typer ends quietly
         except OSError as error:
             place = f"{error.filename}: " if error.filename else ""
-            tell(f"Error: {place}{error.strerror or error}. Check the path and its permissions.")
+            cause, remedy = error.strerror or str(error), "Check the path and its permissions."
+            if _FULL.search(cause):
+                remedy = "Nothing was written. Free some space, or write to another disk."
+            tell(f"Error: {place}{cause}. {remedy}")
             raise typer.Exit(FAILED) from None
 
     return run

@@ -73,7 +73,14 @@ def create_app(settings: Settings | None = None) -> FastAPI:
             allow_origins=settings.cors_origins,
             allow_methods=["GET", "POST"],
             allow_headers=["Authorization", "Content-Type"],
-            expose_headers=["Retry-After", "X-Request-ID"],
+            expose_headers=[
+                "Retry-After",
+                "X-Request-ID",
+                "X-Sheet",
+                "X-Id-Column",
+                "X-Speaker-Column",
+                "X-Warnings",
+            ],
         )
     app.add_middleware(RequestObserver, metrics=metrics, access_log=settings.access_log)
     return app
@@ -94,6 +101,7 @@ def _mount_screening(
     for name, each in routes.items():
         prefix, tag = f"/v1/models/{name}", f"Model {name}"
         mount.tables(prefix, tag, each)
+        mount.pasting(prefix, tag, each)
         mount.unlisted(f"{prefix}/batch", each.batch)
         if each.model.why_not_audio:
             mount.unlisted(f"{prefix}/screen/audio", each.audio)  # to say why not

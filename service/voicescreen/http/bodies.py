@@ -8,7 +8,6 @@ from urllib.parse import parse_qsl
 
 import anyio
 from fastapi import Request
-from pydantic_core import from_json
 from starlette.datastructures import UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.types import Receive
@@ -17,6 +16,7 @@ from voicescreen.errors import InputError, Problem, TooLargeError
 from voicescreen.http.errors import SlowUploadError
 from voicescreen.http.jobs import COMMAND_LINE, Upload
 from voicescreen.results import Options
+from voicescreen.scoring.parsing import parse_json
 from voicescreen.settings import MIB, Settings
 
 MAX_SINGLE_BYTES = MIB // 4
@@ -40,6 +40,13 @@ def read_options(query_string: bytes) -> Options:
 
 async def read_object(receive: Receive) -> dict[str, Any]:
     """The JSON object of one recording."""
+    content = parse_json((await read_small_body(receive)).removeprefix(b"\xef\xbb\xbf"))
+    if not isinstance(content, dict):
+        raise InputError("The body must be one JSON object. Send a list to /v1/screen/batch.")
+    return content
+
+
+async def read_small_body(receive: Receive) -> bytes:
     message = await receive()
     body = message.get("body", b"")
     while message.get("more_body") and len(body) <= MAX_SINGLE_BYTES:
@@ -50,15 +57,7 @@ async def read_object(receive: Receive) -> dict[str, Any]:
             f"One recording may take {MAX_SINGLE_BYTES // 1024} KiB. "
             "Send many recordings to /v1/screen/batch."
         )
-    try:
-        # NaN and Infinity are parsed, so that the refusal can name their field.
-        content = from_json(body.removeprefix(b"\xef\xbb\xbf"), allow_inf_nan=True)
-    except ValueError as error:
-        message_text = f"The body is not valid JSON: {error}. Send one object of measures."
-        raise InputError.of([Problem("json_invalid", message_text)]) from None
-    if not isinstance(content, dict):
-        raise InputError("The body must be one JSON object. Send a list to /v1/screen/batch.")
-    return content
+    return bytes(body)
 
 
 def check_declared_size(request: Request, settings: Settings) -> None:
@@ -94,10 +93,19 @@ def _check_size(size: int, settings: Settings) -> None:
         raise TooLargeError(f"The body is over {settings.max_upload_mib} MiB. {COMMAND_LINE}")
 
 
+class _FormParser(MultiPartParser):
+    """Starlette's own leaves out a last part that was cut short, without a word."""
+
+    has_ended = False
+
+    def on_end(self) -> None:
+        self.has_ended = True
+
+
 async def _read_form(
     request: Request, chunks: AsyncGenerator[bytes, None], settings: Settings, most: int
 ) -> list[Upload]:
-    parser = MultiPartParser(request.headers, chunks, max_files=most, max_fields=most + 10)
+    parser = _FormParser(request.headers, chunks, max_files=most, max_fields=most + 10)
     parser.spool_max_size = settings.max_upload_mib * MIB  # or larger files would go to disk
     try:
         form = await parser.parse()
@@ -112,6 +120,9 @@ async def _read_form(
     files = [each for each in form.getlist("file") if isinstance(each, UploadFile)]
     uploads = [(each.filename or "file", await each.read()) for each in files]
     await form.close()
+    if not parser.has_ended:
+        message = "The upload was cut short before the end of its last file. Send it again."
+        raise InputError.of([Problem("incomplete_upload", message, "file")])
     if not uploads or set(form) != {"file"}:
         message = (
             "The form must hold uploads called `file`, and nothing else. Options go in the URL."

@@ -3,6 +3,7 @@
 import base64
 import html
 import re
+from contextlib import suppress
 from pathlib import Path
 
 CARD_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
@@ -21,14 +22,24 @@ blockquote { margin: 1rem 0; padding: 0.1rem 1rem; background: #fdf3e8;
 """
 
 
-def render_card(name: str, folder: Path) -> str:
+def read_card(folder: Path) -> dict[str, bytes]:
+    """The card's files by name, as far as they are there. A later fit may replace them."""
+    files = {}
+    for path in (folder / "card.md", *folder.glob("*.png")):
+        with suppress(OSError):
+            files[path.name] = path.read_bytes()
+    return files
+
+
+def render_card(name: str, files: dict[str, bytes]) -> str:
+    """Raises `KeyError` if a file is missing."""
     from markdown_it import MarkdownIt
 
     def embedded(figure: re.Match[str]) -> str:
-        encoded = base64.b64encode((folder / figure[1]).read_bytes()).decode()
+        encoded = base64.b64encode(files[figure[1]]).decode()
         return f'<img src="data:image/png;base64,{encoded}"'
 
-    text = (folder / "card.md").read_text("utf-8", errors="replace")
+    text = files["card.md"].decode(errors="replace")
     body = _FIGURE.sub(embedded, MarkdownIt("js-default").render(text))  # raw HTML stays text
     return (
         '<!doctype html><html lang="en"><meta charset="utf-8">'

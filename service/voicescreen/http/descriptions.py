@@ -1,5 +1,6 @@
 """What the service says about a model, to programs and in its OpenAPI document."""
 
+from collections.abc import Container
 from typing import Any
 
 from pydantic import BaseModel, Field
@@ -145,10 +146,10 @@ def _measure_schema(each: Input) -> dict[str, Any]:
     }
 
 
-def query_parameters(kind: type[Options], without: str = "") -> list[dict[str, Any]]:
+def query_parameters(kind: type[Options], without: Container[str] = ()) -> list[dict[str, Any]]:
     parameters = []
     for name, schema in kind.model_json_schema()["properties"].items():
-        if name != without:
+        if name not in without:
             description = schema.pop("description")
             schema = schema.get("anyOf", [schema])[0]  # optional means absent, not null
             parameters.append(

@@ -43,6 +43,7 @@ class Fault(BaseModel):
     type: str
     loc: list[str] = Field(description="Where: `body` or `query`, then the field.")
     msg: str = Field(description="What is wrong, and how to mend it.")
+    choices: list[str] = Field([], description="What to choose from, such as a workbook's sheets.")
 
 
 class Refusal(BaseModel):
@@ -68,6 +69,7 @@ def refusal(
 ) -> Response:
     detail = [
         {"type": each.code, "loc": _location(status, each), "msg": each.message}
+        | ({"choices": each.choices} if each.choices else {})
         for each in problems
     ]
     return Response(orjson.dumps({"detail": detail}), status, headers, "application/json")
@@ -75,7 +77,7 @@ def refusal(
 
 def _location(status: int, problem: Problem) -> list[str]:
     part = {401: "header", 404: "path", 405: "path"}.get(status, "body")
-    if problem.code == "invalid_option":
+    if problem.code in ("invalid_option", "choose_sheet"):
         part = "query"
     return [part, problem.field] if problem.field else [part]
 

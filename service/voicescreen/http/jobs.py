@@ -2,40 +2,71 @@
 
 import io
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
+from urllib.parse import quote
 
 import orjson
 
-from voicescreen.results import BatchOptions, Options
+from voicescreen.errors import InputError, Problem
+from voicescreen.results import BatchOptions, Options, Pasted, TableChoices
 from voicescreen.scoring.loaded_model import LoadedModel, Recording
 from voicescreen.scoring.tally import Tally
 
 if TYPE_CHECKING:
+    from voicescreen.study.findings import Findings
     from voicescreen.study.rows import Rows
 
 COMMAND_LINE = "Split it, or use `voicescreen screen` on the command line."
+_ONE_ROW = "Give one, or screen them all as a table."
+_PASTED_ROWS, _PASTED_BYTES = 10_000, 2**24
 
 Upload = tuple[str, bytes]
-Outcome = tuple[bytes, Tally]
+
+
+class Outcome(NamedTuple):
+    body: bytes
+    tally: Tally
+    headers: dict[str, str]
 
 
 def screen_recording(model: LoadedModel, recording: Recording, options: Options) -> Outcome:
     answer, tally = model.answer_one(recording, options)
-    return orjson.dumps(answer), tally
+    return Outcome(orjson.dumps(answer), tally, {})
 
 
 def screen_table(
     model: LoadedModel, data: bytes, options: BatchOptions, as_csv: bool, rows: int, unpacked: int
 ) -> Outcome:
-    from voicescreen.study.rows import header_keys, read_rows
+    from voicescreen.study.rows import read_rows, wanted_by
     from voicescreen.tables import read_table
     from voicescreen.tables.table import Limits
 
-    wanted = header_keys(model.inputs, options.speaker)
-    with read_table(data, wanted, Limits(rows, unpacked, COMMAND_LINE)) as table:
+    with read_table(data, wanted_by(model, options), Limits(rows, unpacked, COMMAND_LINE)) as table:
         # All of it is read first, so that too long a table is refused before any work is done.
         table.chunks = iter(list(table.chunks))
-        return _screen(model, read_rows(table, model.inputs, options.speaker), options, as_csv)
+        return _screen(model, read_rows(table, model, options), options, as_csv)
+
+
+def read_pasted(model: LoadedModel, data: bytes) -> Pasted:
+    from voicescreen.study.rows import RowReader, wanted_by
+    from voicescreen.tables import read_table
+    from voicescreen.tables.table import Limits
+
+    choices, limits = TableChoices(), Limits(_PASTED_ROWS, _PASTED_BYTES, _ONE_ROW)
+    with read_table(data, wanted_by(model, choices), limits) as table:
+        first, *others = table.chunks
+        if others or len(first) > 1:
+            raise InputError.of(
+                [Problem("several_recordings", f"This holds several recordings. {_ONE_ROW}")]
+            )
+        reader = RowReader(table, first, model, choices)
+    rows = reader.read(first)
+    # A faulty measure can be mended in a form. A faulty row cannot.
+    if faults := [each for each in rows.problems.get(0, []) if each.field is None]:
+        raise InputError.of(faults)
+    return Pasted(
+        id=rows.labels["id"][0] or rows.labels["speaker"][0], measures=reader.cells(first)
+    )
 
 
 def screen_audio(
@@ -61,5 +92,15 @@ def _screen(
         if as_csv
         else JsonSink(model, options, body.write)
     )
-    tally = screen_study(model, blocks, options, [sink])
-    return body.getvalue(), tally
+    tally, findings = screen_study(model, blocks, options, [sink])
+    return Outcome(body.getvalue(), tally, _as_headers(findings) if as_csv else {})
+
+
+def _as_headers(findings: "Findings") -> dict[str, str]:
+    """What JSON says beside the results. Percent-encoding keeps users' text from acting."""
+    said = {"X-Warnings": ",".join(each.code for each in findings.warnings)}
+    for source in findings.sources:
+        used = {"X-Sheet": source.sheet, "X-Id-Column": source.id_column}
+        used |= {"X-Speaker-Column": source.speaker_column}
+        said |= {name: quote(text[:200]) for name, text in used.items() if text}
+    return {name: text for name, text in said.items() if text}

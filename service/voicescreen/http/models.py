@@ -55,8 +55,8 @@ def models_router(served: dict[str, Served], settings: Settings) -> APIRouter:
     def get_card(name: Name) -> HTMLResponse:
         """The model card, as one page with its figures inside."""
         try:
-            page = render_card(name, served[known(name)].folder)
-        except OSError:
+            page = render_card(name, served[known(name)].card)
+        except KeyError:
             raise HTTPException(404, "The model's folder lacks card.md or its figures") from None
         return HTMLResponse(page, headers={"Content-Security-Policy": CARD_POLICY})
 

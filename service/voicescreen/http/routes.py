@@ -11,7 +11,15 @@ from starlette.types import Receive, Scope, Send
 from voicescreen.http import descriptions
 from voicescreen.http.errors import REFUSALS
 from voicescreen.http.screening import CSV, ScreeningRoutes
-from voicescreen.results import AudioStudy, BatchOptions, Options, Screening, Study
+from voicescreen.results import (
+    AudioStudy,
+    BatchOptions,
+    Options,
+    Pasted,
+    Screening,
+    Study,
+    TableChoices,
+)
 
 Endpoint = Callable[[Request], Coroutine[Any, Any, Response]]
 
@@ -72,9 +80,13 @@ class RouteMounter:
             tag,
             "Screen one speaker's audio",
             AudioStudy,
-            descriptions.query_parameters(BatchOptions, without="speaker"),
+            descriptions.query_parameters(BatchOptions, without=TableChoices.model_fields),
             descriptions.audio_content(),
         )
+
+    def pasting(self, prefix: str, tag: str, routes: ScreeningRoutes) -> None:
+        content = {"text/plain": {"schema": {"type": "string"}}}
+        self._add(f"{prefix}/read", routes.read, tag, "Read a pasted row", Pasted, [], content)
 
     def unlisted(self, path: str, endpoint: Endpoint) -> None:
         self._app.router.routes.append(DirectRoute(path, endpoint, include_in_schema=False))

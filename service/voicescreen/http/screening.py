@@ -10,6 +10,7 @@ from voicescreen.http.bodies import (
     read_object,
     read_options,
     read_query,
+    read_small_body,
     read_uploads,
 )
 from voicescreen.http.coalescer import Coalescer
@@ -88,6 +89,14 @@ class ScreeningRoutes:
             )
         return self._respond(outcome, kind)
 
+    async def read(self, request: Request) -> Response:
+        """Read one recording from JSON, or from a header and a row, to fill a form with."""
+        self._authorise(request)
+        body = await read_small_body(request.receive)
+        with self._workers.place():
+            pasted = await self._workers.run(request, jobs.read_pasted, self.model, body)
+        return Response(pasted.model_dump_json(), media_type=JSON)
+
     def _authorise(self, request: Request) -> None:
         if self._key is None:
             return
@@ -106,6 +115,5 @@ class ScreeningRoutes:
         return read_query(BatchOptions, request.scope["query_string"]), CSV if wants_csv else JSON
 
     def _respond(self, outcome: jobs.Outcome, kind: str) -> Response:
-        body, tally = outcome
-        self._metrics.count_screened(tally)
-        return Response(body, media_type=kind)
+        self._metrics.count_screened(outcome.tally)
+        return Response(outcome.body, headers=outcome.headers, media_type=kind)

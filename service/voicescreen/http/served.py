@@ -6,6 +6,7 @@ from pathlib import Path
 
 from voicescreen.audio import TASKS
 from voicescreen.errors import ModelError
+from voicescreen.http.card import read_card
 from voicescreen.model_file import read_model_file
 from voicescreen.model_folders import folders_in, shipped_folders
 from voicescreen.scoring.loaded_model import LoadedModel
@@ -18,6 +19,7 @@ _FITS_IN_A_URL = re.compile(r"[A-Za-z0-9_][A-Za-z0-9._-]*")
 class Served:
     model: LoadedModel
     folder: Path
+    card: dict[str, bytes]
 
 
 def load_served(settings: Settings) -> dict[str, Served]:
@@ -30,7 +32,9 @@ def load_served(settings: Settings) -> dict[str, Served]:
                 f"The folder name {name!r} becomes part of a URL. "
                 "Rename it with only letters, digits, '-', '_' and '.'."
             )
-        served[name] = Served(LoadedModel(name, *read_model_file(folder)), folder)
+        served[name] = Served(
+            LoadedModel(name, *read_model_file(folder)), folder, read_card(folder)
+        )
     for name in (settings.default_model, *settings.audio_model, *TASKS):
         if name not in served:
             raise ModelError(f"There is no model {name!r}. Choose one of {', '.join(served)}.")

@@ -1,6 +1,7 @@
 """Which measures a model accepts, under which names, and with which values."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -18,6 +19,8 @@ MAX_ID_LENGTH = 256
 EXTRACTOR_FIELD = "extractor"
 
 _ABSENT = object()
+_NUMBER = re.compile(r"-?\d+(\.\d+)?([eE][+-]?\d+)?")
+_SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]?|Err:\d+")
 _LARGEST = float(np.finfo(np.float64).max)
 
 
@@ -101,11 +104,7 @@ class Inputs:
         for position, name in enumerate(names):
             place = self._place_by_key.get(name_key(name))
             if place in found:
-                message = (
-                    f"{quoted(names[found[place]])} and {quoted(name)} could both be "
-                    f"{self.names[place]}. Remove or rename one of them."
-                )
-                problems.append(Problem("ambiguous", message, self.names[place]))
+                problems.append(_ambiguous(names[found[place]], name, self.names[place]))
             elif place is not None:
                 found[place] = position
         problems += [missing(each) for place, each in enumerate(self.used) if place not in found]
@@ -137,6 +136,8 @@ class Inputs:
     def _find_layout(self, names: tuple[str, ...]) -> _Layout:
         places = {name_key(name): place for place, name in enumerate(names)}
         layout = _Layout(places.get("id", -1), places.get(EXTRACTOR_FIELD, -1))
+        if len(ids := [name for name in names if name_key(name) == "id"]) > 1:
+            return replace(layout, problems=[_ambiguous(ids[0], ids[1], "id")])
         try:
             found = self.match(names)
         except InputError as error:
@@ -200,6 +201,13 @@ class Inputs:
         return Problem("impossible_value", f"{stated} Check its unit and column.", each.name)
 
 
+def _ambiguous(first: str, second: str, name: str) -> Problem:
+    cause = f"{quoted(first)} and {quoted(second)} could both be {name}"
+    if first == second:
+        cause = f"The name {quoted(first)} stands twice, so either could be {name}"
+    return Problem("ambiguous", f"{cause}. Remove or rename one of them.", name)
+
+
 def missing(each: Input) -> Problem:
     message = f"{each.name} is missing. The model needs it, and nothing is filled in."
     return Problem("missing", message, each.name)
@@ -207,9 +215,22 @@ def missing(each: Input) -> Problem:
 
 def not_a_number(each: Input, cell: object) -> Problem:
     written = "null" if cell is None else quoted(cell)
-    remedy = "Give the measured value" + ("." if each.required else ", or leave it out.")
-    message = f"{each.name} is {written}, which is not a finite number. {remedy}"
-    return Problem("not_a_number", message, each.name)
+    cause, remedy = (
+        "not a number",
+        "Give the measured value" + ", or leave it out" * (not each.required),
+    )
+    if isinstance(cell, Real) and not isinstance(cell, bool):
+        cause = "not a finite number"
+    elif isinstance(cell, str) and _NUMBER.fullmatch(cell.strip()):
+        cause, remedy = "text", f"Send the number without quotation marks: {cell.strip()[:60]}"
+    elif isinstance(cell, str) and _SPREADSHEET_ERROR.fullmatch(cell):
+        cause, remedy = (
+            "a spreadsheet's error",
+            "Mend the cell's formula, or give the measured value",
+        )
+    return Problem(
+        "not_a_number", f"{each.name} is {written}, which is {cause}. {remedy}.", each.name
+    )
 
 
 def _as_number(cell: object) -> float:

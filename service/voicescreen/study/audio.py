@@ -54,7 +54,7 @@ def measure_rows(
         "speaker": [SPEAKER] * len(names),
         "measures": pl.Series([each or None for each in measures], dtype=layout),
     }
-    return model, Rows(pl.DataFrame(labels), values, problems)
+    return model, Rows(pl.DataFrame(labels), pl.Series(names), values, problems)
 
 
 def _need_one_usable(names: list[str], problems: dict[int, list[Problem]]) -> None:

@@ -8,6 +8,7 @@ from voicescreen.results import Options
 from voicescreen.scoring.answers import Answer
 from voicescreen.scoring.loaded_model import LoadedModel
 from voicescreen.scoring.wording import clipping_warning
+from voicescreen.study.findings import Findings
 from voicescreen.study.run import ResultBlock
 
 _SLICE_ROWS = 64  # few enough that their answers stay in the processor's cache
@@ -51,6 +52,10 @@ class JsonSink:
         if block.level == "speakers":
             self._unscreened += block.labels["speaker"].filter(~block.usable).to_list()
 
-    def finish(self) -> None:
-        errors, unscreened = b",".join(self._errors), orjson.dumps(self._unscreened)
-        self._write(b'],"errors":[%s],"unscreened_speakers":%s}\n' % (errors, unscreened))
+    def finish(self, findings: Findings) -> None:
+        rest = {
+            "unscreened_speakers": self._unscreened,
+            "sources": [*map(dict, findings.sources)],
+            "warnings": [*map(dict, findings.warnings)],
+        }
+        self._write(b'],"errors":[%s],%s\n' % (b",".join(self._errors), orjson.dumps(rest)[1:]))

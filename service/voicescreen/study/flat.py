@@ -1,5 +1,6 @@
 """A study's results as flat tables: one row for each input row or speaker."""
 
+import re
 from collections.abc import Callable
 
 import numpy as np
@@ -8,10 +9,22 @@ import polars as pl
 from voicescreen.common.arrays import Flags, Floats
 from voicescreen.results import Level, Options
 from voicescreen.scoring.loaded_model import LoadedModel
+from voicescreen.study.findings import Findings
 from voicescreen.study.run import ResultBlock
 from voicescreen.tables.cells import no_text
 
 _NO_RECORDING = "None of this speaker's recordings could be used."
+_RESULT_COLUMN = re.compile(
+    r"(shap|lime)[_:].+|(risk|retake)(_low|_high)?|borderline|threshold|population_risk"
+    r"|outside_training_range|error|model|near_twins"
+)
+
+
+def is_speaker_results(header: list[str]) -> bool:
+    """Whether this or an earlier release wrote these columns, and nobody has added any."""
+    return header[:4] == ["speaker", "recordings", "rejected", "call"] and all(
+        map(_RESULT_COLUMN.fullmatch, header[4:])
+    )
 
 
 class FlatSink:
@@ -29,7 +42,7 @@ class FlatSink:
         if block.level in self._receivers:
             self._receivers[block.level](self._frame(block))
 
-    def finish(self) -> None:
+    def finish(self, findings: Findings) -> None:
         pass
 
     def _frame(self, block: ResultBlock) -> pl.DataFrame:
@@ -74,6 +87,10 @@ class FlatSink:
         labels = block.labels
         if "measures" in labels.columns:
             labels = labels.unnest("measures")
+        if block.level == "speakers":
+            results = results.with_columns(
+                near_twins=pl.lit(pl.Series(block.twins or [None] * len(labels), dtype=pl.String))
+            )
         return labels.hstack(results)
 
     def _by_feature(self, method: str, effects: Floats) -> dict[str, Floats]:

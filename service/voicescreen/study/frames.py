@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from voicescreen.errors import InputError
-from voicescreen.results import Level, Options
+from voicescreen.results import Level, Options, TableChoices
 from voicescreen.scoring.loaded_model import LoadedModel
 from voicescreen.study.flat import FlatSink
 from voicescreen.study.rows import read_rows
@@ -18,15 +18,15 @@ Frame = TypeVar("Frame")
 
 
 def screen_frame(
-    model: LoadedModel, frame: Frame, options: Options, level: Level, speaker: str | None
+    model: LoadedModel, frame: Frame, options: Options, level: Level, choices: TableChoices
 ) -> Frame:
     if level not in get_args(Level):
         raise InputError(f"level is {level!r}. It must be 'recordings' or 'speakers'.")
     if isinstance(frame, pl.DataFrame):
-        return cast(Frame, _screen(model, frame.columns, frame, options, level, speaker))
+        return cast(Frame, _screen(model, frame.columns, frame, options, level, choices))
     if type(frame).__name__ == "LazyFrame" or not hasattr(frame, "columns"):
         raise InputError(f"screen_table takes a pandas or polars DataFrame, not {type(frame)}.")
-    return cast(Frame, _screen_pandas(model, frame, options, level, speaker))
+    return cast(Frame, _screen_pandas(model, frame, options, level, choices))
 
 
 def _screen(
@@ -35,16 +35,16 @@ def _screen(
     frame: pl.DataFrame,
     options: Options,
     level: Level,
-    speaker: str | None,
+    choices: TableChoices,
 ) -> pl.DataFrame:
-    rows = read_rows(typed_table(header, [frame], len(frame)), model.inputs, speaker)
+    rows = read_rows(typed_table(header, [frame], len(frame)), model, choices)
     parts: list[pl.DataFrame] = []
     screen_study(model, rows, options, [FlatSink(model, options, {level: parts.append})])
     return pl.concat(parts)
 
 
 def _screen_pandas(
-    model: LoadedModel, frame: Any, options: Options, level: Level, speaker: str | None
+    model: LoadedModel, frame: Any, options: Options, level: Level, choices: TableChoices
 ) -> Any:
     # Column by column through numpy: polars' own conversions need pyarrow for text.
     import pandas as pd
@@ -53,7 +53,7 @@ def _screen_pandas(
     source = frame.reset_index(named_levels) if named_levels else frame
     columns = [_from_pandas(column).alias(str(i)) for i, (_, column) in enumerate(source.items())]
     header = [str(name) for name in source.columns]
-    result = _screen(model, header, pl.DataFrame(columns), options, level, speaker)
+    result = _screen(model, header, pl.DataFrame(columns), options, level, choices)
     index = frame.index if level == "recordings" else None
     converted = pd.DataFrame({column.name: column.to_numpy() for column in result}, index=index)
     return converted.astype({"borderline": "boolean"})  # a rejected row would make it `object`

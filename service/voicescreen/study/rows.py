@@ -8,53 +8,81 @@ import numpy as np
 import polars as pl
 
 from voicescreen.common.arrays import Floats
-from voicescreen.common.text import name_key, quoted
+from voicescreen.common.text import listed, name_key, quoted
 from voicescreen.errors import InputError, Problem
+from voicescreen.results import Source, TableChoices
 from voicescreen.scoring.inputs import EXTRACTOR_FIELD, MAX_ID_LENGTH, Inputs, not_a_number
-from voicescreen.tables import OVERFLOW, ROW, Table
+from voicescreen.scoring.loaded_model import LoadedModel
+from voicescreen.tables import OVERFLOW, ROW, Table, Wanted
 from voicescreen.tables.cells import NumberReader, as_text, no_text
+from voicescreen.tables.labels import ID_COLUMNS, LabelColumns, id_places
 from voicescreen.tables.people import oxford_speakers, speakers_in
+from voicescreen.tables.summaries import SummaryFinder
 from voicescreen.tables.table import list_columns
 
-_ID_COLUMNS = ("id", "name", "recording", "recording id", "file", "file name", "path")
 _BLOCK_ROWS = 12_000  # bounds scoring's working arrays, however narrow the table
+_OVERFLOW = Problem(
+    "too_many_cells",
+    "The row has more cells than the header has names, so its values may have shifted. "
+    "Look for a stray separator, an unquoted decimal comma, or a column without a name.",
+)
+_SUMMARY = Problem(
+    "summary_row", "The row sums up other rows, as an average or a total does. It is no recording."
+)
 
 
 @dataclass(frozen=True)
 class Rows:
     labels: pl.DataFrame
     """Whose each row is: `row`, `id` and `speaker`."""
+    takes: pl.Series
+    """What tells a speaker's recordings apart, or null."""
     values: Floats
     problems: dict[int, list[Problem]]
     """By place in this block."""
+    source: Source | None = None
 
 
-def header_keys(inputs: Inputs, speaker: str | None) -> frozenset[str]:
-    """The names by which `read_table` knows a study's header."""
-    return inputs.keys | {name_key(speaker or "speaker")}
+def wanted_by(model: LoadedModel, choices: TableChoices) -> Wanted:
+    """How `read_table` knows a study."""
+    speaker = choices.speaker or model.spec.speaker_column or "speaker"
+    return Wanted(model.inputs.keys, frozenset({name_key(speaker)}), choices.sheet)
 
 
-def read_rows(table: Table, inputs: Inputs, speaker: str | None = None) -> Iterator[Rows]:
+def read_rows(table: Table, model: LoadedModel, choices: TableChoices) -> Iterator[Rows]:
     first = next(table.chunks)
-    reader = _RowReader(table, first, inputs, speaker)
+    reader = RowReader(table, first, model, choices)
     for chunk in chain([first], table.chunks):
         for start in range(0, max(len(chunk), 1), _BLOCK_ROWS):
             yield reader.read(chunk.slice(start, _BLOCK_ROWS))
 
 
-class _RowReader:
+class RowReader:
     def __init__(
-        self, table: Table, first: pl.DataFrame, inputs: Inputs, speaker: str | None
+        self, table: Table, first: pl.DataFrame, model: LoadedModel, choices: TableChoices
     ) -> None:
-        self._header, self._inputs = table.header, inputs
+        self._header, self._inputs = table.header, model.inputs
         self._extractor = table.find(EXTRACTOR_FIELD)
         self._check_extractor(first)
-        self._found = match_columns(table, inputs)
+        self._found = match_columns(table, model.inputs)
         self._numbers = NumberReader(first, list(self._found.values()))
-        self._ids = [place for name in _ID_COLUMNS if (place := table.find(name)) is not None]
-        self._speaker = table.require(speaker) if speaker else table.find("speaker")
-        self._needs_speaker = self._speaker is not None and (
-            bool(speaker) or as_text(first[str(self._speaker)]).count() > 0
+        self._summaries = SummaryFinder()
+        speaker = _speaker_place(table, choices.speaker, model.spec.speaker_column)
+        self._columns = LabelColumns.of(table, choices.id, speaker)
+        self._needs_speaker = speaker is not None and (
+            bool(choices.speaker) or speakers_in(first[str(speaker)]).count() > 0
+        )
+        # Without a column of speakers, names such as phon_R01_S01_3 still say who spoke.
+        ids = [] if self._needs_speaker else [self._columns.id, *id_places(table)]
+        self._named = [
+            i for i in ids if i is not None and oxford_speakers(as_text(first[str(i)])).count()
+        ][:1]
+        used = self._named[0] if self._named else speaker
+        self._source = Source(
+            sheet=table.sheet,
+            other_sheets=list(table.other_sheets),
+            id_column=None if self._columns.id is None else table.header[self._columns.id],
+            speaker_column=None if used is None else table.header[used],
         )
 
     def read(self, chunk: pl.DataFrame) -> Rows:
@@ -69,8 +97,26 @@ class _RowReader:
         for faulty, problem in self._row_faults(chunk, labels):
             for row in faulty.arg_true():
                 problems.setdefault(row, []).insert(0, problem)
-        cut = pl.col("id", "speaker").str.head(MAX_ID_LENGTH)
-        return Rows(labels.with_columns(cut), values, problems)
+        if (summaries := self._summaries.find(self._columns.captions(chunk), values)).any():
+            problems |= {row: [_SUMMARY] for row in np.flatnonzero(summaries).tolist()}
+            labels = labels.with_columns(labels["speaker"].set(pl.Series(summaries), None))
+        if any(found[0].code == "invalid_id" for found in problems.values()):
+            # Cut short, two speakers could become one.
+            fits = pl.col("speaker").str.len_chars() <= MAX_ID_LENGTH
+            labels = labels.with_columns(
+                pl.col("id").str.head(MAX_ID_LENGTH), pl.when(fits).then("speaker")
+            )
+        return Rows(labels, self._columns.take_names(chunk), values, problems, self._source)
+
+    def cells(self, chunk: pl.DataFrame) -> dict[str, float | str]:
+        """The first row's filled cells by the model's names: numbers, or else their text."""
+        numbers = self._numbers.read(chunk)[0]
+        texts = (as_text(chunk[str(position)])[0] for position in self._found.values())
+        return {
+            self._inputs.names[place]: float(number) if np.isfinite(number) else text
+            for place, number, text in zip(self._found, numbers, texts, strict=True)
+            if text is not None
+        }
 
     def _check_extractor(self, chunk: pl.DataFrame) -> None:
         if self._extractor is not None:
@@ -78,31 +124,29 @@ class _RowReader:
                 self._inputs.check_extractor(extractor)
 
     def _labels(self, chunk: pl.DataFrame) -> pl.DataFrame:
-        nobody = no_text(len(chunk))
-        names = [as_text(chunk[str(place)]) for place in self._ids]
-        speakers = nobody
-        if self._speaker is not None:
-            speakers = speakers_in(chunk[str(self._speaker)])
-        if not self._needs_speaker:
-            for each in names:
-                speakers = speakers.fill_null(oxford_speakers(each))
-        return pl.DataFrame({"row": chunk[ROW], "id": [*names, nobody][0], "speaker": speakers})
+        speakers = no_text(len(chunk))
+        if self._columns.speaker is not None:
+            speakers = speakers_in(chunk[str(self._columns.speaker)])
+        for place in self._named:
+            speakers = speakers.fill_null(oxford_speakers(as_text(chunk[str(place)])))
+        return pl.DataFrame(
+            {"row": chunk[ROW], "id": self._columns.ids(chunk), "speaker": speakers}
+        )
 
     def _row_faults(
         self, chunk: pl.DataFrame, labels: pl.DataFrame
     ) -> Iterator[tuple[pl.Series, Problem]]:
+        """The last is reported first."""
+        if self._needs_speaker and self._columns.speaker is not None:
+            column = self._header[self._columns.speaker]
+            message = (
+                f"{column} is empty, or holds a word such as NA. Give the speaker on every row."
+            )
+            yield labels["speaker"].is_null(), Problem("missing", message, column)
+        yield chunk[OVERFLOW], _OVERFLOW
         for name in ("id", "speaker"):
             message = f"The {name} is longer than {MAX_ID_LENGTH} characters. Shorten it."
             yield labels[name].str.len_chars() > MAX_ID_LENGTH, Problem("invalid_id", message, name)
-        if self._needs_speaker and self._speaker is not None:
-            column = self._header[self._speaker]
-            message = f"{column} is empty. Give the speaker on every row."
-            yield labels["speaker"].is_null(), Problem("missing", message, column)
-        message = (
-            "The row has more cells than the header has names, so its values may have shifted. "
-            "Look for a stray separator or an unquoted decimal comma."
-        )
-        yield chunk[OVERFLOW], Problem("too_many_cells", message)
 
     def _in_users_terms(self, problem: Problem, chunk: pl.DataFrame, row: int) -> Problem:
         """Name the column as the file does, and quote a cell that was not a number."""
@@ -117,20 +161,26 @@ class _RowReader:
         return replace(problem, field=self._header[position])
 
 
-def id_column(table: Table) -> int | None:
-    return next((place for name in _ID_COLUMNS if (place := table.find(name)) is not None), None)
+def _speaker_place(table: Table, named: str | None, remembered: str | None) -> int | None:
+    """A remembered name such as `id` may be a recording's in this table, so it comes last."""
+    if named:
+        return table.require(named)
+    names = ["speaker"]
+    if remembered:
+        names.insert(name_key(remembered) in map(name_key, ID_COLUMNS), remembered)
+    return next((place for name in names if (place := table.find(name)) is not None), None)
 
 
 def match_columns(table: Table, inputs: Inputs) -> dict[int, int]:
     try:
         return inputs.match(table.header)
     except InputError as error:
-        absent = [str(each.field) for each in error.problems if each.code == "missing"]
-        if not absent:
-            raise
+        # A name that stands twice often explains the one that is absent.
+        if twice := [each for each in error.problems if each.code != "missing"]:
+            raise InputError.of(twice) from None
+        absent = [str(each.field) for each in error.problems]
         message = (
-            f"The table has no column for {', '.join(absent[:30])}{', …' * (len(absent) > 30)}, "
-            f"which the model needs. {list_columns(table.header)} "
-            "Add or rename the columns, or choose another model."
+            f"The table has no column for {listed(absent, 30)}, which the model needs. "
+            f"{list_columns(table.header)} Add or rename the columns, or choose another model."
         )
         raise InputError.of([Problem("missing", message, absent[0])]) from None

@@ -10,14 +10,17 @@ import numpy as np
 import polars as pl
 
 from voicescreen.common.arrays import Flags
+from voicescreen.common.text import listed
 from voicescreen.errors import Problem
 from voicescreen.results import Level, Options
 from voicescreen.scoring.answers import Answer
 from voicescreen.scoring.loaded_model import LoadedModel
 from voicescreen.scoring.scores import Scores
 from voicescreen.scoring.tally import Tally
+from voicescreen.study.findings import Findings
 from voicescreen.study.rows import Rows
 from voicescreen.study.speakers import SpeakerTotals
+from voicescreen.tables.people import near_twins
 
 Item = TypeVar("Item")
 
@@ -36,6 +39,8 @@ class ResultBlock:
     was_clipped: Flags
     errors: list[Answer] = field(default_factory=list)
     """For recordings: one `RowError` for each row that is not usable, in order."""
+    twins: list[str | None] | None = None
+    """For speakers, if any has near twins: theirs."""
 
 
 class Sink(Protocol):
@@ -43,23 +48,24 @@ class Sink(Protocol):
 
     def add(self, block: ResultBlock) -> None: ...
 
-    def finish(self) -> None: ...
+    def finish(self, findings: Findings) -> None: ...
 
 
 def screen_study(
     model: LoadedModel, row_blocks: Iterable[Rows], options: Options, sinks: Sequence[Sink]
-) -> Tally:
-    tally = Tally(model.name)
+) -> tuple[Tally, Findings]:
+    tally, findings = Tally(model.name), Findings()
     # Reading, scoring and writing overlap: each spends its time in native code.
     with ThreadPoolExecutor(1) as reader, ThreadPoolExecutor(1) as scorer:
-        for block in _ahead(_result_blocks(model, _ahead(row_blocks, reader), options), scorer):
+        examined = _ahead(map(findings.examined, row_blocks), reader)
+        for block in _ahead(_result_blocks(model, examined, options, findings), scorer):
             if block.level == "recordings":
                 tally.add_scores(model, block.scores, rejected=len(block.errors))
             for sink in sinks:
                 sink.add(block)
     for sink in sinks:
-        sink.finish()
-    return tally
+        sink.finish(findings)
+    return tally, findings
 
 
 def _ahead(items: Iterable[Item], thread: ThreadPoolExecutor) -> Iterator[Item]:
@@ -72,7 +78,7 @@ def _ahead(items: Iterable[Item], thread: ThreadPoolExecutor) -> Iterator[Item]:
 
 
 def _result_blocks(
-    model: LoadedModel, row_blocks: Iterable[Rows], options: Options
+    model: LoadedModel, row_blocks: Iterable[Rows], options: Options, findings: Findings
 ) -> Iterator[ResultBlock]:
     totals = SpeakerTotals(len(model.features))
     for rows in row_blocks:
@@ -82,10 +88,17 @@ def _result_blocks(
         totals.add(rows.labels["speaker"], usable, scores)
         was_clipped = scores.values != scores.clipped
         yield ResultBlock("recordings", rows.labels, usable, scores, was_clipped, _errors(rows))
+    findings.twins = near_twins(totals.names)
+    others = {
+        name: listed(each for each in group[:6] if each != name)
+        for group in findings.twins
+        for name in group
+    }
     for speakers in totals.blocks(min(_SPEAKER_BLOCK_CELLS // len(model.features), 4096)):
         scores = model.score(speakers.means, options, speakers.takes)
+        twins = [others.get(name) for name in speakers.labels["speaker"]] if others else None
         yield ResultBlock(
-            "speakers", speakers.labels, speakers.usable, scores, speakers.was_clipped
+            "speakers", speakers.labels, speakers.usable, scores, speakers.was_clipped, twins=twins
         )
 
 

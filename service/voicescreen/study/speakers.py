@@ -54,6 +54,10 @@ class SpeakerTotals:
             True
         )
 
+    @property
+    def names(self) -> pl.Series:
+        return pl.Series(list(self._codes), dtype=pl.String)
+
     def blocks(self, size: int) -> Iterator[SpeakerBlock]:
         """Speakers in order of first appearance. There is always a block, if only an empty one."""
         names = iter(self._codes)

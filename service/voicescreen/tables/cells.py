@@ -1,5 +1,6 @@
 """Cells as text and as numbers."""
 
+import string
 from collections.abc import Sequence
 
 import numpy as np
@@ -31,7 +32,10 @@ def as_text(column: pl.Series) -> pl.Series:
         raise InputError(f"A column holds {column.dtype} values. Give it as text or numbers.")
     if column.dtype.is_float():
         return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-    text = column.cast(pl.String).str.strip_chars()
+    text = column.cast(pl.String).str.strip_chars(string.whitespace)
+    if text.str.contains(r"^\s|\s$").any():
+        # What reads as a no-break space may be a letter of another code page, beside its like.
+        text = text.str.replace_all(r"^\s+([!-~]|$)", "$1").str.replace_all(r"([!-~])\s+$", "$1")
     empty = text == ""
     return text.scatter(empty.arg_true(), None) if empty.any() else text
 

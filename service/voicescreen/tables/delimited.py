@@ -1,158 +1,150 @@
-"""CSV and TSV as people save them, read in blocks so that memory stays flat."""
+"""CSV and TSV as people save them, read in blocks."""
 
-import csv
-import io
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from itertools import chain, islice, takewhile
-from typing import BinaryIO, TextIO
+from typing import TextIO
 
-import chardet
 import polars as pl
 
+from voicescreen.catalogue import look_up
+from voicescreen.common.text import name_key
 from voicescreen.errors import InputError, TooLargeError
+from voicescreen.scoring.advice import refuse_praat_report
 from voicescreen.tables.formulas import restored
-from voicescreen.tables.table import (
-    HEADER_SEARCH_ROWS,
-    OVERFLOW,
-    ROW,
-    Table,
-    check_width,
-    chunk_rows,
+from voicescreen.tables.header import (
+    NUMBER,
+    SEARCH_ROWS,
     find_header,
-    text_frame,
+    read_header,
+    without_later_headers,
 )
+from voicescreen.tables.table import MAX_COLUMNS, OVERFLOW, ROW, Table, Wanted, chunk_rows
 
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 _SEPARATORS = ",;\t|"
-_BLOCK = 2**21
 _MAX_LINE = 2**20
+_QUOTE, _LINE_END = "\0", "\x1e"  # no text holds these
+_SPARE_CELLS = 2
 
 
-def open_text(file: BinaryIO) -> TextIO:
-    # Plain ASCII says nothing about the encoding, so the sample is the first block that is not.
-    blocks = iter(lambda: file.read(2**16), b"")
-    sample = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
-    sample += file.read(4)  # the rest of a character that the block's end cut in two
-    encoding = chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"]
-    file.seek(0)
-    return io.TextIOWrapper(file, encoding or "utf-8")
-
-
-def read_delimited(text: TextIO, size: int, wanted: Collection[str]) -> Table:
-    head = list(islice(_lines(text), HEADER_SEARCH_ROWS))
-    if not "".join(head).strip():
+def read_delimited(text: TextIO, size: int, wanted: Wanted) -> Table:
+    head = list(islice(text, SEARCH_ROWS))
+    if not (start := _joined(head)).strip():
         raise InputError("The table is empty. It needs a header and one row for each recording.")
+    parsed = {each: _ragged_rows(head, each) for each in _SEPARATORS if each in start + ","}
+    headings = {each: find_header(rows, wanted) for each, rows in parsed.items()}
+    separator = max(headings, key=headings.__getitem__)
+    rows, heading = parsed[separator], headings[separator]
+    if heading.named < 2:
+        refuse_praat_report(start)
+    header = read_header(rows, range(1, len(rows) + 1), heading)
+    if _has_row_names(header, rows[heading.place + 1 :], wanted):
+        header = ["", *header]
 
-    found = {
-        each: find_header(list(csv.reader(head, delimiter=each, skipinitialspace=True)), wanted)
-        for each in _SEPARATORS
-        if each == "," or any(each in line for line in head)
-    }
-    separator = max(found, key=lambda each: found[each][:2])
-    place = found[separator][2]
-    records = csv.reader(head, delimiter=separator, skipinitialspace=True)
-    header = [cell.strip() for cell in next(islice(records, place, None))]
-    check_width(len(header))
-    rest = "".join(head[records.line_num :])
-    chunks = _chunks(rest, text, separator, len(header), place + 2)
-    return Table(header, (_mark_spill(chunk, header) for chunk in chunks), size // _BLOCK + 1)
-
-
-def _mark_spill(chunk: pl.DataFrame, header: list[str]) -> pl.DataFrame:
-    """Spreadsheets leave unnamed columns at the end. A number there was pushed out of place."""
-    unnamed = [str(place) for place in takewhile(lambda i: not header[i], range(len(header))[::-1])]
-    if not unnamed:
-        return chunk
-    spilled = pl.any_horizontal(pl.col(unnamed).str.contains(r"^\s*-?[\d.]+\s*$")).fill_null(False)
-    return chunk.with_columns(pl.col(OVERFLOW) | spilled)
+    chunks = _chunks(chain(head, text), separator, header, first_row=heading.place + 2)
+    expected = size * len(head) // (len(start) * chunk_rows(len(header))) + 1
+    return Table(
+        header, without_later_headers(chunks, header, rows[heading.place], wanted), expected
+    )
 
 
-def _lines(text: TextIO) -> Iterator[str]:
-    while line := text.readline(_MAX_LINE):
-        if len(line) == _MAX_LINE:
-            raise TooLargeError("A line is longer than 1 MiB. Check that the file is a table.")
-        yield line
+def _has_row_names(header: list[str], rows: list[list[str]], wanted: Wanted) -> bool:
+    """R gives its first column no name. Then the measures hold numbers one place further on."""
+    rows = [[*map(str.strip, row)] for row in rows if len(row) > 1]
+    if not rows or any(len(row) != len(header) + 1 for row in rows):
+        return False
+    numeric = [any(map(NUMBER.fullmatch, column)) for column in zip(*rows, strict=True)]
+    numeric[0] &= [row[0] for row in rows] != [str(n + 1) for n in range(len(rows))]
+    places = [
+        i for i, name in enumerate(header) if name_key(name) in wanted.measures or look_up(name)
+    ]
+    return all(numeric[i + 1] for i in places) and not all(numeric[i] for i in places)
+
+
+def _joined(lines: list[str]) -> str:
+    if max(map(len, lines), default=0) > _MAX_LINE:
+        raise TooLargeError("A line is longer than 1 MiB. Check that the file is a table.")
+    block = "".join(lines)
+    if _QUOTE in block:
+        raise UnicodeError
+    return block if block.endswith("\n") else block + "\n"
+
+
+def _with_sure_quotes(block: str, separator: str) -> str:
+    """A quote counts only where it opens a cell, as in a spreadsheet. Elsewhere it is text.
+
+    Those that count become a character of their own. One that is never closed ends the result.
+    """
+    if '"' not in block:
+        return block
+    cell = rf'(^|[{separator}\n]) *"((?:[^"]|"")*)(?:"([^{separator}\n]*)|\z)'
+    marked = pl.Series([block]).str.replace_all(cell, f"${{1}}{_QUOTE}${{2}}${{3}}{_QUOTE}")
+    return str(marked.item()).replace('""', '"')
+
+
+def _parse(marked: str, separator: str, width: int) -> pl.DataFrame:
+    frame = pl.read_csv(
+        marked.encode(),
+        has_header=False,
+        separator=separator,
+        quote_char=_QUOTE if _QUOTE in marked else None,
+        schema={str(place): pl.String for place in range(width)},
+        truncate_ragged_lines=True,
+        missing_columns="insert",
+        extra_columns="ignore",
+        raise_if_empty=False,
+    )
+    return frame.with_columns(restored(pl.all())) if "'" in marked else frame
+
+
+def _ragged_rows(lines: list[str], separator: str) -> list[list[str]]:
+    """Each row with just the cells that it has. Polars would fill short ones out."""
+    end = separator + _LINE_END
+    marked = _with_sure_quotes(_joined(lines), separator).replace("\n", end + "\n")
+    width = min(max(line.count(separator) for line in lines), MAX_COLUMNS) + 2
+    return [
+        [(cell or "").replace(end, "") for cell in takewhile(lambda cell: cell != _LINE_END, row)]
+        for row in _parse(marked, separator, width).iter_rows()
+    ]
 
 
 def _chunks(
-    start: str, text: TextIO, separator: str, width: int, row: int
+    lines: Iterator[str], separator: str, header: list[str], first_row: int
 ) -> Iterator[pl.DataFrame]:
-    while block := start + text.read(_BLOCK) + next(_lines(text), ""):
-        start = ""
-        if not block.strip(separator + "\n"):  # spreadsheets can leave a million empty rows
-            row += block.count("\n")
+    row, width = 1, len(header)
+    while some := list(islice(lines, chunk_rows(width))):
+        if not (block := _joined(some)).strip(separator + " \n"):
+            row += len(some)  # spreadsheets can leave a million empty rows
             continue
-        # Polars is several times faster, but stops at the stray quotes that `csv` takes as text.
-        # It also fills out short rows, which would make a block of empty lines huge.
-        plain = block.count("\n") * width <= _BLOCK and _quotes_are_tidy(block, separator)
-        frames = (
-            [_read_plain(block, separator, width)]
-            if plain
-            else _read_untidy(block, text, separator, width, row)
+        marked = _with_sure_quotes(block, separator)
+        # A quoted cell may run on past the block.
+        while marked.endswith(_QUOTE) and (more := list(islice(lines, SEARCH_ROWS))):
+            if len(marked) - marked.rindex(_QUOTE, 0, -1) > _MAX_LINE:
+                break
+            marked = _with_sure_quotes(block := block + _joined(more), separator)
+        frame = _parse(marked, separator, width + _SPARE_CELLS).with_row_index(ROW, row)
+        if len(frame) != block.count("\n") or marked.endswith(_QUOTE):
+            _refuse_open_quote(frame, separator, width, is_open=marked.endswith(_QUOTE))
+        yield _with_overflow(frame.slice(max(first_row - row, 0)), header)
+        row += len(frame)
+
+
+def _refuse_open_quote(frame: pl.DataFrame, separator: str, width: int, is_open: bool) -> None:
+    """A cell of several lines is a note, unless it holds whole rows or runs to the end."""
+    cells = pl.col(pl.String)
+    holds_rows = cells.str.count_matches(separator, literal=True) >= max(width - 1, 1)
+    rows = frame.filter(pl.any_horizontal(cells.str.contains("\n") & holds_rows))[ROW]
+    if len(rows) or is_open:
+        raise InputError(
+            f'Row {rows[0] if len(rows) else frame[ROW][-1]} opens a quote (") that swallows the '
+            "rows below it. Close or remove the quote."
         )
-        for frame in frames:
-            if "'" in block:
-                frame = frame.with_columns(restored(pl.col(pl.String)))
-            yield frame.with_row_index(ROW, row)
-            row += len(frame)
 
 
-def _quotes_are_tidy(block: str, separator: str) -> bool:
-    """Whether quotes only ever wrap a whole cell, on one line."""
-    cell = rf'(?:"(?:[^"\n]|"")*"|[^"{separator}\n]*)'
-    whole = rf"^(?:{cell}[{separator}\n])*{cell}$"
-    return '"' not in block or pl.Series([block]).str.contains(whole).item()
-
-
-def _read_plain(block: str, separator: str, width: int) -> pl.DataFrame:
-    spare = [str(width), str(width + 1)]
-    return (
-        pl.read_csv(
-            block.encode(),
-            has_header=False,
-            separator=separator,
-            schema={str(i): pl.String for i in range(width + len(spare))},
-            truncate_ragged_lines=True,
-            missing_columns="insert",
-            extra_columns="ignore",
-            raise_if_empty=False,
-        )
-        .with_columns(
-            pl.any_horizontal(pl.col(spare).str.strip_chars() != "")
-            .fill_null(False)
-            .alias(OVERFLOW)
-        )
-        .drop(spare)
+def _with_overflow(frame: pl.DataFrame, header: list[str]) -> pl.DataFrame:
+    """Spreadsheets leave unnamed columns at the end. A number there was pushed out of place too."""
+    spare = frame.columns[-_SPARE_CELLS:]
+    unnamed = [str(i) for i in takewhile(lambda i: not header[i], range(len(header))[::-1])]
+    spilled = pl.any_horizontal(
+        pl.col(spare).str.contains(r"\S"), pl.col(unnamed).str.contains(r"^\s*-?[\d.]+\s*$")
     )
-
-
-def _read_untidy(
-    block: str, text: TextIO, separator: str, width: int, first_row: int
-) -> Iterator[pl.DataFrame]:
-    lines = io.StringIO(block).readlines()
-    # A quoted cell may run on past the block, so the reader can draw on the file too.
-    reader = csv.reader(chain(lines, _lines(text)), delimiter=separator, skipinitialspace=True)
-
-    def records() -> Iterator[list[str]]:
-        row = first_row
-        while (line := reader.line_num) < len(lines):
-            try:
-                cells = next(reader)
-            except csv.Error:
-                raise _unclosed_quote(row) from None
-            if reader.line_num > line + 1 and any(
-                "\n" in cell and cell.count(separator) >= width - 1 > 0 for cell in cells
-            ):
-                raise _unclosed_quote(row)
-            yield cells
-            row += 1
-
-    remaining = records()
-    while rows := list(islice(remaining, chunk_rows(width))):
-        yield text_frame(rows, width)
-
-
-def _unclosed_quote(row: int) -> InputError:
-    return InputError(
-        f'Row {row} opens a quote (") that swallows the rows below it. Close or remove the quote.'
-    )
+    return frame.with_columns(spilled.fill_null(False).alias(OVERFLOW)).drop(spare)

@@ -1,23 +1,27 @@
 """The one way in for a table. The format is told from the content, not from the name."""
 
-import csv
+import gzip
 import io
+import re
 import zipfile
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
+from xml.etree.ElementTree import ParseError
 
+import chardet
 import polars as pl
 from python_calamine import CalamineError
 
+from voicescreen.common.files import STANDARD_INPUT, read_whole
 from voicescreen.errors import InputError
 from voicescreen.tables.cells import without_empty_rows
-from voicescreen.tables.delimited import open_text, read_delimited
+from voicescreen.tables.delimited import read_delimited
 from voicescreen.tables.records import read_records
-from voicescreen.tables.table import Limits, Table, chunk_rows, typed_table
+from voicescreen.tables.table import Limits, Table, Wanted, chunk_rows, typed_table
 from voicescreen.tables.workbook import read_workbook
 
 _UNREADABLE = (
@@ -25,53 +29,68 @@ _UNREADABLE = (
     EOFError,
     NotImplementedError,
     RuntimeError,  # a zip member with a password
-    csv.Error,
+    KeyError,  # a workbook without one of its parts
+    ParseError,
+    gzip.BadGzipFile,
     pl.exceptions.PanicException,
     pl.exceptions.PolarsError,
     zipfile.BadZipFile,
     zlib.error,
 )
 _NO_LIMITS = Limits()
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+# A title may start with a bracket too, as in "[Study 1]" or "[2024]".
+_JSON_START = re.compile(r'\s*(\{|\[\s*($|[]["{]|null|-?[\d.eE+-]+\s*,))')
 
 
 @contextmanager
 def read_table(
-    source: Path | bytes, wanted: Collection[str], limits: Limits = _NO_LIMITS
+    source: Path | bytes, wanted: Wanted, limits: Limits = _NO_LIMITS
 ) -> Iterator[Table]:
-    """Open CSV, TSV, xlsx, Parquet or JSON. The header is the row that names most of `wanted`.
-
-    `wanted` holds names as `name_key` writes them.
-    """
-    if isinstance(source, Path) and source.is_fifo():
-        source = source.read_bytes()
+    """Open CSV, TSV, xlsx, Parquet or JSON, gzipped or not."""
+    if isinstance(source, Path) and (source == STANDARD_INPUT or not source.is_file()):
+        source = read_whole(source)  # a pipe cannot be read twice
     with io.BytesIO(source) if isinstance(source, bytes) else source.open("rb") as file:
         with _explaining_damage():
-            table = _open(file, wanted, limits)
-        yield table
+            table = _open(_unzipped(file, limits), wanted, limits)
+        if wanted.sheet is not None and table.sheet is None:
+            raise InputError("A sheet was named, but this file is no workbook. Leave `sheet` out.")
+        yield replace(table, chunks=_guarded(table.chunks, limits))
 
 
-def _open(file: BinaryIO, wanted: Collection[str], limits: Limits) -> Table:
+def _unzipped(file: BinaryIO, limits: Limits) -> BinaryIO:
+    is_zipped = file.read(2) == b"\x1f\x8b"
+    file.seek(0)
+    if not is_zipped:
+        return file
+    unzipped, stream = io.BytesIO(), gzip.GzipFile(fileobj=file)
+    while block := stream.read(2**22):
+        limits.check_unpacked(unzipped.tell() + unzipped.write(block))
+    unzipped.seek(0)
+    return unzipped
+
+
+def _open(file: BinaryIO, wanted: Wanted, limits: Limits) -> Table:
     start = file.read(4)
     size = file.seek(0, io.SEEK_END)
     file.seek(0)
     if start == b"\xd0\xcf\x11\xe0":
         raise InputError("This is an old or password-protected workbook. Save it as xlsx or CSV.")
     if start == b"PAR1":
-        table = _read_parquet(file, limits)
-        return replace(table, chunks=_guarded(table.chunks, limits))
+        return _read_parquet(file, limits)
     if start == b"PK\x03\x04":
         table = read_workbook(file, wanted, limits)
     else:
-        text = open_text(file)
-        opening = "".join(text.read(4096).split())[:2]
+        found = chardet.detect(file.read(), max_bytes=size + 1, include_encodings=_ENCODINGS)
+        file.seek(0)
+        text = io.TextIOWrapper(file, found["encoding"] or "utf-8")
+        is_json = _JSON_START.match(text.read(4096))
         text.seek(0)
-        # A title may start with a bracket too, as in "[Study 1]".
-        if opening[:1] == "{" or opening in ("[", "[{", "[]", "[[", '["', "[n"):
+        if is_json:
             limits.check_unpacked(size)
-            table = read_records(text.read(), limits)
-            return replace(table, chunks=_guarded(table.chunks, limits))
+            return read_records(text.read(), limits)
         table = read_delimited(text, size, wanted)
-    return replace(table, chunks=_guarded(map(without_empty_rows, table.chunks), limits))
+    return replace(table, chunks=map(without_empty_rows, table.chunks))
 
 
 def _read_parquet(file: BinaryIO, limits: Limits) -> Table:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 import polars as pl
-from pydantic_core import from_json
 
 from voicescreen.common.text import name_key, quoted
 from voicescreen.errors import InputError
+from voicescreen.scoring.parsing import parse_json
 from voicescreen.tables.table import Limits, Table, cell_text, check_width, chunk_rows, typed_table
 
 
@@ -16,10 +16,7 @@ def read_records(text: str, limits: Limits) -> Table:
     # Each object opens with a brace, so far too many are refused before any is built.
     limits.check_rows(text.count("{") // 2)
     limits.check_unpacked(32 * text.count(",") + 64 * text.count("["))
-    try:
-        content = from_json(text, allow_inf_nan=True)
-    except ValueError as error:
-        raise InputError(f"The JSON is malformed: {error}. Mend it there.") from None
+    content = parse_json(text.encode())
     records = content if isinstance(content, list) else [content]
     limits.check_rows(len(records))
     if not records:

@@ -1,17 +1,17 @@
 """A table as every format delivers it: a header, and numbered rows in chunks."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
+from functools import cached_property
 
 import polars as pl
+from python_calamine import CellError
 
-from voicescreen.common.text import name_key, quoted
+from voicescreen.common.text import listed, name_key, quoted
 from voicescreen.errors import InputError, TooLargeError
 
 ROW = "row"
 OVERFLOW = "overflow"
-HEADER_SEARCH_ROWS = 100
 MAX_COLUMNS = 5000
 CHUNK_CELLS = 400_000
 
@@ -35,6 +35,19 @@ class Limits:
             )
 
 
+@dataclass(frozen=True)
+class Wanted:
+    """How to know the table, and its header. Names are as `name_key` writes them."""
+
+    measures: frozenset[str] = frozenset()
+    others: frozenset[str] = frozenset()
+    sheet: str | None = None
+
+    @cached_property
+    def keys(self) -> frozenset[str]:
+        return self.measures | self.others
+
+
 @dataclass
 class Table:
     """Each chunk has the columns "0", "1", … in the header's order, since names may repeat.
@@ -46,6 +59,13 @@ class Table:
     header: list[str]
     chunks: Iterator[pl.DataFrame]
     expected_chunks: int = 1
+    sheet: str | None = None
+    other_sheets: Sequence[str] = ()
+    """Those that hold anything."""
+
+    @property
+    def sheets_left(self) -> str:
+        return only_sheet(self.sheet, self.other_sheets)
 
     def find(self, name: str) -> int | None:
         """The place of the one column with this name, whatever its case or punctuation."""
@@ -63,9 +83,13 @@ class Table:
         return place
 
 
+def only_sheet(sheet: str | None, others: Sequence[str]) -> str:
+    return f"Only the sheet {quoted(sheet)} was read, and not {listed(map(quoted, others))}."
+
+
 def list_columns(header: Sequence[str]) -> str:
     names = [quoted(name) for name in header if name]
-    return f"The header has {', '.join(names[:30]) or 'no names'}{', …' * (len(names) > 30)}."
+    return f"The header has {listed(names, 30) or 'no names'}."
 
 
 def check_width(width: int) -> None:
@@ -77,38 +101,11 @@ def chunk_rows(width: int) -> int:
     return max(CHUNK_CELLS // max(width, 1), 1)
 
 
-def find_header(rows: Sequence[Sequence[str]], wanted: Collection[str]) -> tuple[int, int, int]:
-    """Pick the row that names most of `wanted`, or else the fullest, since titles come first.
-
-    Returns how many it names, how many cells it fills, and its place.
-    """
-
-    def merit(place: int) -> tuple[int, int]:
-        cells = rows[place][: MAX_COLUMNS + 1]
-        # Most of these rows are data, and this passes over their numbers quickly.
-        keys = {name_key(cell) for cell in cells if cell.strip("0123456789.,-")}
-        return sum(key in wanted for key in keys), sum(map(bool, map(str.strip, cells)))
-
-    if not rows:
-        return 0, 0, 0
-    place = max(range(len(rows)), key=merit)
-    return *merit(place), place
-
-
 def cell_text(cell: object) -> str:
     """Excel and pandas turn 7 into 7.0; as an id it must read 7. A float's text loses nothing."""
-    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
-
-
-def text_frame(rows: Sequence[Sequence[str]], width: int) -> pl.DataFrame:
-    """Turn rows of any length into `width` text columns and OVERFLOW."""
-    columns = list(zip_longest(*(row[:width] for row in rows), fillvalue=""))
-    columns += [("",) * len(rows)] * (width - len(columns))
-    overflow = [len(row) > width and bool("".join(row[width:]).strip()) for row in rows]
-    return pl.DataFrame(
-        [pl.Series(str(i), column, pl.String) for i, column in enumerate(columns)]
-        + [pl.Series(OVERFLOW, overflow, pl.Boolean)]
-    )
+    if isinstance(cell, float):
+        return str(cell).removesuffix(".0")
+    return cell.value if isinstance(cell, CellError) else str(cell)
 
 
 def numbered(frames: Iterable[pl.DataFrame], first_row: int) -> Iterator[pl.DataFrame]:

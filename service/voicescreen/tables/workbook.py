@@ -1,81 +1,105 @@
-"""Excel workbooks."""
+"""Excel workbooks: which sheet, and its cells as a person sees them."""
 
-import re
-import zipfile
-from collections.abc import Collection, Iterable
-from typing import BinaryIO
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, BinaryIO
 
-from python_calamine import CalamineWorkbook
+import polars as pl
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from voicescreen.common.text import quoted
-from voicescreen.errors import InputError
-from voicescreen.tables.table import (
-    HEADER_SEARCH_ROWS,
-    Limits,
-    Table,
-    cell_text,
-    check_width,
-    chunk_rows,
-    find_header,
-    numbered,
-    text_frame,
-)
-
-_CELL_ROW = re.compile(rb'<c r="[A-Z]+(\d{1,9})"')
-_FAR_COLUMN = re.compile(rb'<c r="([A-Z]{2,9})\d+"[^>/]*>')
-_BYTES_PER_CELL = 32
+from voicescreen.common.text import listed, quoted
+from voicescreen.errors import InputError, Problem
+from voicescreen.tables.gaps import closed_up
+from voicescreen.tables.header import SEARCH_ROWS, find_header, read_header, without_later_headers
+from voicescreen.tables.table import OVERFLOW, ROW, Limits, Table, Wanted, cell_text, chunk_rows
 
 
-def read_workbook(file: BinaryIO, wanted: Collection[str], limits: Limits) -> Table:
-    _check_size(file, limits)
-    file.seek(0)
+@dataclass(frozen=True)
+class _Sheet:
+    cells: CalamineSheet
+    is_visible: bool
+    numbers: Sequence[int]
+    """Of its rows, in the user's file."""
+
+    def rows(self, count: int | None = None) -> list[list[Any]]:
+        rows: list[list[Any]] = self.cells.to_python(
+            skip_empty_area=False, nrows=count, preserve_errors=True
+        )
+        for (top, left), (bottom, _) in self.cells.merged_cell_ranges:
+            span = rows[bisect_left(self.numbers, top + 1) : bisect_right(self.numbers, bottom + 1)]
+            if span and left < len(span[0]):  # a merged cell holds for all its rows
+                for row in span[1:]:
+                    row[left] = span[0][left]
+        return rows
+
+
+def read_workbook(file: BinaryIO, wanted: Wanted, limits: Limits) -> Table:
+    file, numbers = closed_up(file, limits)
     book = CalamineWorkbook.from_filelike(file)
-    sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
-    identities, merits = {}, {}
-    for name, sheet in sheets.items():
-        identities[name] = _as_text(
-            sheet.to_python(skip_empty_area=False, nrows=HEADER_SEARCH_ROWS)
+    sheets = {
+        each.name: _Sheet(
+            book.get_sheet_by_name(each.name, load_merged_cells=True),
+            each.visible == SheetVisibleEnum.Visible,
+            numbers.get(each.name, range(1, 2**31)),
         )
-        merits[name] = find_header(identities[name], wanted)
-    if not any(filled for _, filled, _ in merits.values()):
+        for each in book.sheets_metadata
+        if each.typ == SheetTypeEnum.WorkSheet
+    }
+    sheets = {name: sheet for name, sheet in sheets.items() if sheet.cells.end}
+    heads = {name: _as_text(sheet.rows(SEARCH_ROWS)) for name, sheet in sheets.items()}
+    name = _choose(sheets, heads, wanted)
+    sheet, head = sheets[name], heads[name]
+
+    heading = find_header(head, wanted)
+    width = max((i + 1 for i, cell in enumerate(head[heading.place]) if cell.strip()), default=1)
+    header = read_header([row[:width] for row in head], sheet.numbers, heading)
+    rows, step = sheet.rows(), chunk_rows(width)
+    starts = range(heading.place + 1, len(rows), step)
+    frames = (_frame(rows[i : i + step], sheet.numbers[i : i + step], width) for i in starts)
+    chunks = without_later_headers(frames, header, head[heading.place], wanted)
+    return Table(header, chunks, len(starts), name, [each for each in sheets if each != name])
+
+
+def _choose(sheets: dict[str, _Sheet], heads: dict[str, list[list[str]]], wanted: Wanted) -> str:
+    """The sheet that the user named, or else the one visible sheet that holds such a table."""
+    if not sheets:
         raise InputError("The workbook is empty. It needs a header and a row for each recording.")
-
-    best = max(merits, key=lambda name: merits[name][:2])
-    named, _, place = merits[best]
-    rivals = [name for name in merits if named and merits[name][0] == named]
-    if len(rivals) > 1:
-        raise InputError(
-            f"The sheets {' and '.join(map(quoted, rivals[:5]))} each hold such a table. "
-            "Save the one that you mean as a file of its own."
-        )
-    header = [cell.strip() for cell in identities[best][place]]
-    check_width(len(header))
-    last_row, _ = sheets[best].end or (0, 0)
-    limits.check_rows(last_row - place)
-    rows = sheets[best].to_python(skip_empty_area=False)
-    step = chunk_rows(len(header))
-    starts = range(place + 1, len(rows), step)
-    frames = (text_frame(_as_text(rows[start : start + step]), len(header)) for start in starts)
-    return Table(header, numbered(frames, place + 2), len(starts))
+    if wanted.sheet is not None:
+        for name in sheets:
+            if name.strip().casefold() == wanted.sheet.strip().casefold():
+                return name
+        raise _ask(f"No sheet called {quoted(wanted.sheet)} holds anything.", list(sheets))
+    headings = {name: find_header(rows, wanted) for name, rows in heads.items()}
+    enough = min(max(each.named for each in headings.values()), 2)
+    tables = [name for name in sheets if enough and headings[name].named >= enough]
+    visible = [name for name in tables or sheets if sheets[name].is_visible]
+    if not visible:
+        raise _ask("The table is on a hidden sheet.", tables or list(sheets))
+    if tables and len(visible) > 1:
+        raise _ask("Several sheets each hold such a table.", visible)
+    return max(visible, key=headings.__getitem__)
 
 
-def _check_size(file: BinaryIO, limits: Limits) -> None:
-    """A small file can unpack hugely, and one far cell makes the reader fill all before it."""
-    with zipfile.ZipFile(file) as archive:
-        limits.check_unpacked(sum(member.file_size for member in archive.infolist()))
-        sheets = (archive.read(name) for name in archive.namelist() if "worksheets/" in name)
-        limits.check_unpacked(sum(map(_cells_spanned, sheets)) * _BYTES_PER_CELL)
+def _ask(cause: str, names: list[str]) -> InputError:
+    message = f"{cause} Choose from {listed(map(quoted, names), 30)} with the option `sheet`."
+    return InputError.of([Problem("choose_sheet", message, "sheet", tuple(names))])
 
 
-def _cells_spanned(sheet: bytes) -> int:
-    last = _CELL_ROW.match(sheet, max(sheet.rfind(b"<c ", 0, sheet.rfind(b"</c>")), 0))
-    width = max(map(_column_number, {b"Z", *_FAR_COLUMN.findall(sheet)}))
-    return width * int(last[1]) if last else 0
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("@")) * 26**place for place, letter in enumerate(reversed(letters)))
-
-
-def _as_text(rows: Iterable[Iterable[object]]) -> list[list[str]]:
+def _as_text(rows: list[list[Any]]) -> list[list[str]]:
     return [[*map(cell_text, row)] for row in rows]
+
+
+def _frame(rows: list[list[Any]], numbers: Sequence[int], width: int) -> pl.DataFrame:
+    """A cell cannot be pushed along a sheet's row, so what stands beside the table is a remark."""
+    columns = zip(*(row[:width] for row in rows), strict=True)
+    return pl.DataFrame(
+        [
+            pl.Series(ROW, numbers[: len(rows)], pl.UInt32),
+            *(
+                pl.Series(str(i), [*map(cell_text, each)], pl.String)
+                for i, each in enumerate(columns)
+            ),
+            pl.repeat(False, len(rows), eager=True).alias(OVERFLOW),
+        ]
+    )

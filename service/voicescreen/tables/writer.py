@@ -72,15 +72,24 @@ def _parquet_writer(path: Path) -> Iterator[Append]:
         frame.write_ipc(parts[-1])
 
     yield append
-    pl.scan_ipc(parts, glob=False).sink_parquet(path, compression="snappy", row_group_size=2**15)
+    try:
+        pl.scan_ipc(parts, glob=False).sink_parquet(
+            path, compression="snappy", row_group_size=2**15
+        )
+    except pl.exceptions.ComputeError as error:  # how it reports a full disk
+        raise OSError(str(error).partition("\n")[0]) from None
     shutil.rmtree(folder)
 
 
-def _workbook(path: Path) -> Any:
-    import xlsxwriter
+@contextmanager
+def _workbook(path: Path) -> Iterator[Any]:
+    from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
 
-    return xlsxwriter.Workbook(
-        path,
+    # Into memory first: a zip file that meets a full disk complains again when it is collected.
+    content = io.BytesIO()
+    book = Workbook(
+        content,
         {
             "constant_memory": True,
             "strings_to_formulas": False,
@@ -89,6 +98,12 @@ def _workbook(path: Path) -> Any:
             "use_zip64": True,
         },
     )
+    yield book
+    try:
+        book.close()
+    except FileCreateError as error:
+        raise error.args[0] from None
+    path.write_bytes(content.getbuffer())
 
 
 def _sheet_writer(sheet: Any) -> Append:

@@ -54,6 +54,8 @@ class Cohort:
     source: str = ""
     identities: Identities = Identities()
     speaker_column: str | None = None
+    column_to_remember: str | None = None
+    """The speaker column, unless it names recordings, as the Oxford table's does."""
     positive: str | None = None
     """The label's value that means disease, where that is known."""
     is_binary: bool = True

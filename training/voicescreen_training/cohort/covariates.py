@@ -59,7 +59,7 @@ def _describe(cohort: Cohort, name: str) -> Covariate | None:
     if not given.any():
         return None
     column, speakers = column[given], cohort.speakers[given]
-    present, first_rows = np.unique(speakers, return_index=True)
+    present = np.unique(speakers)
     known = np.isin(np.arange(cohort.speakers.max() + 1), present)
 
     def for_all(values: NDArray[Any]) -> NDArray[Any]:
@@ -85,5 +85,11 @@ def _describe(cohort: Cohort, name: str) -> Covariate | None:
             f"{name} has {distinct} different values, too many to report as subgroups. "
             "Group them, or leave the column out with --exclude."
         )
-    levels, codes = levels_of(column[first_rows])
+    # A speaker with recordings of several kinds belongs to none of them alone.
+    kinds, codes = levels_of(column)
+    held = np.zeros((len(known), len(kinds)), bool)
+    held[speakers, codes] = True
+    codes = np.where(held.sum(axis=1) > 1, len(kinds), held.argmax(axis=1))[known]
+    used, codes = np.unique(codes, return_inverse=True)
+    levels = [[*kinds, "mixed"][each] for each in used]
     return Covariate(name, known, None, levels, for_all(codes), for_all(codes), 0)

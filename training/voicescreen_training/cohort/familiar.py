@@ -6,8 +6,9 @@ from voicescreen.common.arrays import Floats, significant_digits
 from voicescreen.model_file import ModelFile
 from voicescreen_training.cohort.contents import Cohort
 
-_PAST_CHANCE = 5  # significant digits in one value
+_TELLING, _CERTAIN = 5, 9  # significant digits in one value
 _FEWEST_HITS, _SHARE_OF_HITS = 2, 0.1
+_ROUNDING = 0.01  # standard deviations
 
 
 def was_made_from(spec: ModelFile, cohort: Cohort) -> bool:
@@ -22,14 +23,19 @@ def was_made_from(spec: ModelFile, cohort: Cohort) -> bool:
     columns = dict(zip(cohort.features, cohort.values.T, strict=True))
     for table in (spec.features, adapted.ranges if adapted else []):
         ends = [(each.name, end) for each in table for end in each.observed]
-        hits = np.array([_holds(columns[name], end) for name, end in ends])
-        telling = np.array([significant_digits(end) >= _PAST_CHANCE for _, end in ends])
-        if len(ends) and hits[telling].sum() >= max(_FEWEST_HITS, _SHARE_OF_HITS * telling.sum()):
+        hits = np.array([_holds(columns[name], end) for name, end in ends], bool)
+        digits = np.array([significant_digits(end) for _, end in ends])
+        # A long value may still be a plain ratio, such as a count over a fixed time.
+        if (hits & (digits >= _CERTAIN)).sum() > len(ends) / 20:
             return True
-    # Coarse values, such as scores, meet by chance. Their means and spreads do not.
-    return all(
-        np.allclose([column.mean(), column.std()], [feature.mean, feature.std], rtol=1e-6, atol=0)
-        for feature, column in zip(spec.features, cohort.values.T, strict=True)
+        if hits[digits >= _TELLING].sum() >= max(
+            _FEWEST_HITS, _SHARE_OF_HITS * np.sum(digits >= _TELLING)
+        ):
+            return True
+    # Rounded values meet by chance. The size of the table, with every mean and spread, does not.
+    return len(cohort.values) == spec.evidence.recordings and all(
+        max(abs(column.mean() - each.mean), abs(column.std() - each.std)) < _ROUNDING * each.std
+        for each, column in zip(spec.features, cohort.values.T, strict=True)
     )
 
 

@@ -22,7 +22,12 @@ _NAMES_HEALTH = re.compile(
     r"(c|k)on?tr|ctr?l|health|gesund|normal|unaffect|neg|volunt"
     r"|(hcs?|no[nt]?|without|free|well|sa(n[oi]s?|ins?)|temoins?)$"
 )
-_NAMES_A_LABEL = frozenset("status label diagnosis dx group class folder".split()) | _ILL
+_ANYONE = {"patient", "case"}  # which ids use for controls too
+_NAMES_A_LABEL = frozenset("status label diagnosis dx group class".split()) | _ILL
+
+
+def names_a_class(word: str) -> bool:
+    return word in _ILL or word in _WELL
 
 
 def missing_labels(sheet: Sheet, place: int, positive: str | None) -> Flags:
@@ -57,7 +62,7 @@ def read_target(
         ill, well = ill | _YES, well | _NO
     if positive is not None:
         disease: str | None = positive.strip().lower().removesuffix(".0")
-        if disease not in levels and (len(levels) == 2 or levels <= _ILL):
+        if disease not in levels and (len(levels) == 2 or not levels <= _WELL | _NO):
             raise InputError(f"--positive is {quoted(positive)}, but {name} holds {holds}.")
     elif len(levels & ill) <= 1 and len(levels & well) <= 1 and levels <= ill | well:
         disease = next(iter(levels & ill), None)
@@ -70,8 +75,16 @@ def refuse_unnamed_label(sheet: Sheet, places: list[int]) -> None:
     """Without a label everyone is healthy, which is wrong if one of these columns says not."""
     for place in places:
         name, levels = sheet.names[place], {*_label_text(sheet, place).drop_nulls()}
-        found = levels & (_ILL | _YES if name_key(name) in _NAMES_A_LABEL else _ILL)
-        if found and len(levels) <= 3:
+        if name_key(name) in _NAMES_A_LABEL:
+            found = levels - _WELL - _NO if len(levels) > 1 else levels & (_ILL | _YES)
+        else:  # as in the path site1/PD/a.wav, but not in a word that every row has
+            found = {
+                level
+                for level in levels
+                if _ILL.intersection(re.findall(r"[^\W\d_]+", level)) - _ANYONE
+            }
+            found = (found if found != levels else set()) | (levels & _ILL)
+        if found:
             raise InputError(
                 f"Without --label every speaker is taken as healthy, but {name} holds "
                 f"{quoted(min(found))}. Add --label {quoted(name)} or, if that does not mean the "

@@ -4,6 +4,7 @@ No list of spellings can cover them. So each way of joining ids into fewer peopl
 believed if the ids that it joins share a label and sound alike.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import pairwise
@@ -18,8 +19,10 @@ from voicescreen.common.text import quoted
 from voicescreen.errors import InputError
 from voicescreen.tables.people import near_twins, token_spans
 from voicescreen_training.cohort.contents import Cohort
+from voicescreen_training.cohort.labels import names_a_class
 from voicescreen_training.statistics.speakers import deviations, speaker_means
 
+_TAKE = re.compile(r"(?<=\d)[\W_]*(v|visit|t|take|rec|recording|rep|session|trial)[\W_]*\d+$")
 _FEWEST_PEOPLE = 8
 _SHARING_A_LABEL = 0.9
 _ALIKE = 0.85  # the mean squared distance, as a share of that between strangers
@@ -51,10 +54,12 @@ def refuse_leaky_ids(cohort: Cohort, other_columns: dict[str, pl.Series]) -> Non
                 f"{name} seems to name recordings, not speakers: {_both(ids, pair)} sound alike "
                 f"and share their {column}, as others do. Say --speaker {quoted(column)}. {vouch}"
             )
-    pair = _found_by_name(ids, voices)
-    if pair is None and len(ids) > 0.9 * len(cohort.speakers):
-        pair = voices.neighbours(np.argsort(first_rows))
-    if pair:
+    if pair := (
+        _one_within_another(ids, voices)
+        or _sharing_a_part(ids, voices, one_row_each=len(ids) == len(cohort.speakers))
+        or voices.neighbours(np.argsort(first_rows))
+        or voices.neighbours(np.arange(len(ids)))  # as they sort, which finds S011 and S012
+    ):
         raise InputError(
             f"{name} seems to name recordings or visits, not speakers: {_both(ids, pair)} look "
             f"like one person, who would be on both sides of a split. {alone}"
@@ -65,20 +70,28 @@ def _both(ids: list[str], pair: tuple[int, int]) -> str:
     return " and ".join(quoted(ids[code]) for code in pair)
 
 
-def _found_by_name(ids: list[str], voices: "_Voices") -> tuple[int, int] | None:
-    spans = [token_spans(each) for each in ids]
-    codes = {each.casefold(): code for code, each in enumerate(ids)}
-    for code, each in enumerate(ids):  # S01 beside S01_again
-        for _, end in spans[code][:-1]:
-            stem = codes.get(each[:end].casefold())
-            if stem is not None and voices.labels[stem] == voices.labels[code]:
-                return stem, code
-    tokens = [
-        tuple(each[start:end].casefold() for start, end in found)
-        for each, found in zip(ids, spans, strict=True)
-    ]
-    # With both classes present, ids that differ in their last part alone need not sound alike.
-    found = voices.one_person([each[:-1] for each in tokens], by_label=bool(np.ptp(voices.labels)))
+def _one_within_another(ids: list[str], voices: "_Voices") -> tuple[int, int] | None:
+    """S01 beside S01_again or redo_S01, and S01_v1 beside S01_v2."""
+    codes = {_TAKE.sub("", each.casefold()): code for code, each in enumerate(ids)}
+    for code, each in enumerate(map(str.casefold, ids)):
+        spans = token_spans(each)
+        parts = (*(each[:end] for _, end in spans), *(each[start:] for start, _ in spans))
+        for other in (codes.get(part, code) for part in parts):
+            if other != code and voices.labels[other] == voices.labels[code]:
+                return min(code, other), max(code, other)
+    return None
+
+
+def _sharing_a_part(
+    ids: list[str], voices: "_Voices", one_row_each: bool
+) -> tuple[int, int] | None:
+    tokens = [tuple(each[a:b].casefold() for a, b in token_spans(each)) for each in ids]
+    # Rows that differ in an id's last part alone need not sound alike, unless the rest of the id
+    # explains why they share a label.
+    by_label = (
+        one_row_each and bool(np.ptp(voices.labels)) and not any(map(names_a_class, tokens[0]))
+    )
+    found = voices.one_person([each[:-1] for each in tokens], by_label)
     return found or next(filter(None, map(voices.one_person, _with_parts_dropped(tokens))), None)
 
 
@@ -117,10 +130,12 @@ class _Voices:
 
     def neighbours(self, order: Indices) -> tuple[int, int] | None:
         """Two ids of one person, if rows that follow each other mostly are."""
+        if len(order) < 2 * _MOST_TAKES:
+            return None
         order = order[np.argsort(self.labels[order], kind="stable")]
         steps = np.diff(self._means[order], axis=0)
         is_sorted = np.maximum((steps >= 0).mean(axis=0), (steps <= 0).mean(axis=0)) > 0.9
-        if len(order) < 2 * _MOST_TAKES or (is_sorted & ((steps != 0).mean(axis=0) > 0.5)).any():
+        if (is_sorted & ((steps != 0).mean(axis=0) > 0.5)).any():
             return None  # neighbours in a table that is sorted by a measure are alike anyway
         near, far = (np.column_stack([order[:-lag], order[lag:]]) for lag in (1, _MOST_TAKES))
         return self._closest(near, far)

@@ -10,13 +10,16 @@ import polars as pl
 from voicescreen.audio.tasks import task_of
 from voicescreen.common.arrays import Flags, Floats, Indices
 from voicescreen.common.files import path_text
-from voicescreen.common.text import counted, quoted
+from voicescreen.common.text import counted, listed, name_key, quoted
 from voicescreen.errors import InputError
 from voicescreen.scoring.inputs import EXTRACTOR_FIELD
 from voicescreen.scoring.loaded_model import LoadedModel
-from voicescreen.study.rows import id_column, match_columns
+from voicescreen.study.rows import match_columns
 from voicescreen.tables import ROW
-from voicescreen.tables.people import speakers_in
+from voicescreen.tables.labels import LabelColumns
+from voicescreen.tables.people import oxford_speakers, speakers_in
+from voicescreen.tables.repeats import RepeatFinder
+from voicescreen.tables.summaries import SummaryFinder
 from voicescreen_training.cohort import faults
 from voicescreen_training.cohort.contents import Cohort, Columns, Identities
 from voicescreen_training.cohort.details import detail_rows, spread_details
@@ -25,7 +28,6 @@ from voicescreen_training.cohort.leaks import refuse_leaky_ids
 from voicescreen_training.cohort.roles import (
     Roles,
     check_features,
-    refuse_summary_row,
     sort_columns,
 )
 from voicescreen_training.cohort.sheet import Sheet
@@ -42,7 +44,6 @@ def read_cohort(
     For a `model`, the measures are the model's, and one kind of speaker is enough.
     """
     source = open_source(table, columns, audio, model)
-    refuse_summary_row(source.sheet.numbers, source.sheet.frame[ROW][-1])
     reader = _Reader(source.sheet, columns, model)
     cohort = reader.read()
     return replace(
@@ -70,6 +71,7 @@ class _Reader:
         )
         if self._speaker == self._label:
             raise InputError("--speaker and --label name one column. They must be two.")
+        self._labels = LabelColumns.of(table, None, self._speaker)
         self._vouched_for = frozenset(table.header[table.require(name)] for name in columns.allow)
         self._extractor = _read_extractor(self.sheet)
         self._task = None if self.model else task_of(self._extractor)
@@ -78,12 +80,16 @@ class _Reader:
             if self._extractor:
                 self.model.inputs.check_extractor(self._extractor)
             self._matched = match_columns(table, self.model.inputs)
+            for name in columns.exclude:
+                if name_key(name) in map(name_key, self.model.features):
+                    raise InputError(f"The model needs {name}, so it cannot be excluded.")
 
     def read(self) -> Cohort:
         roles, omissions = self._roles(), []
-        if note := self._set_aside_details(roles):
-            omissions.append(note)
-            roles = self._roles()
+        for step in (self._set_aside_summaries, self._set_aside_details, self._set_aside_repeats):
+            if note := step(roles):
+                omissions.append(note)
+                roles = self._roles()
         if note := self._set_aside_faults(roles):
             omissions.append(note)
         cohort = self._cohort(roles, omissions)
@@ -126,6 +132,36 @@ class _Reader:
         if self._label is None:
             return {}
         return {self._label: missing_labels(self.sheet, self._label, self.columns.positive)}
+
+    def _set_aside(self, rows: Flags, because: str) -> str | None:
+        numbers = self.sheet.frame[ROW].filter(rows)
+        if rows.all():
+            raise InputError(f"The table holds no recording, because each row {because}.")
+        self.sheet = self.sheet.where(~rows)
+        return (
+            f"Each of these rows was left out, because it {because}: {listed(numbers)}."
+            if len(numbers)
+            else None
+        )
+
+    def _set_aside_summaries(self, roles: Roles) -> str | None:
+        captions = self._labels.captions(self.sheet.frame)
+        found = SummaryFinder().find(captions, self.sheet.numbers[:, roles.features])
+        return self._set_aside(found, "sums up other rows")
+
+    def _set_aside_repeats(self, roles: Roles) -> str | None:
+        frame, values = self.sheet.frame, self.sheet.numbers[:, roles.features]
+        # With the label in its name, a copy under another label stays, and is refused.
+        names = self._labels.take_names(frame)
+        if self._label is not None:
+            names += "\t" + self.sheet.text(self._label).fill_null("")
+        repeats = RepeatFinder().find(
+            self._ids(), names, frame[ROW], values, np.asarray(np.isfinite(values).all(axis=1))
+        )
+        certain = [place for place, repeat in repeats.items() if repeat.is_certain]
+        return self._set_aside(
+            np.isin(np.arange(len(frame)), certain), "repeats an earlier recording"
+        )
 
     def _set_aside_details(self, roles: Roles) -> str | None:
         details = {place: self.sheet.gaps(place) for place in roles.covariates} | self._label_gaps()
@@ -187,7 +223,7 @@ class _Reader:
             target, positive, is_binary = read_target(
                 sheet, self._label, self.columns.positive, needs_both=not self.model
             )
-        recording = id_column(sheet.table)
+        is_derived = oxford_speakers(sheet.text(self._speaker)).count() > 0
         return Cohort(
             features=self.model.features if self.model else [names[i] for i in roles.features],
             values=np.ascontiguousarray(sheet.numbers[:, roles.features]),
@@ -202,9 +238,10 @@ class _Reader:
             identities=Identities(
                 ids,
                 sheet.frame[ROW].to_list(),
-                [None] * len(speakers) if recording is None else sheet.text(recording).to_list(),
+                self._labels.ids(sheet.frame).to_list(),
             ),
             speaker_column=names[self._speaker],
+            column_to_remember=None if is_derived else names[self._speaker],
             site=None if self._site is None else names[self._site],
             vouched_for=self._vouched_for,
             extractor=self._extractor,

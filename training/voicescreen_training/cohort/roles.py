@@ -34,7 +34,10 @@ def is_equipment(name: str) -> bool:
 
 def is_usual_covariate(name: str) -> bool:
     """As in `age`, `Age (years)`, `patient_sex` or `codec`."""
-    return is_equipment(name) or not _COVARIATE_WORDS.isdisjoint(words_in(name))
+    words = words_in(name)
+    if words[-1:] == ["id"]:  # site_id is a covariate, but site_subject_id names people
+        words = words[-2:]
+    return is_equipment(name) or not _COVARIATE_WORDS.isdisjoint(words)
 
 
 def _identifier_reason(name: str, numbers: Floats, speakers: Indices) -> str | None:
@@ -152,15 +155,3 @@ def check_features(sheet: Sheet, features: list[int], task: Task | None) -> None
                 "or punctuation, so a request could not tell them apart. Rename one of them."
             )
         seen[name_key(name)] = name
-
-
-def refuse_summary_row(numbers: Floats, row: int) -> None:
-    """A spreadsheet's closing row of totals or averages is not a recording."""
-    body, last = numbers[:-1], numbers[-1]
-    measured = ~np.isnan(numbers).any(axis=0) & (np.ptp(numbers, axis=0) > 0)
-    if len(body) < 8 or measured.sum() < 2:
-        return
-    for summary, word in ((body.sum(axis=0), "totals"), (body.mean(axis=0), "averages")):
-        matches = np.abs(last - summary) < body.std(axis=0) / 1000
-        if matches[measured].sum() >= max(2, measured.sum() / 2):
-            raise InputError(f"Row {row} holds the {word} of the rows above it. Remove it.")

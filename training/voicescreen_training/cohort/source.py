@@ -1,17 +1,17 @@
 """Where a cohort comes from: a table of measures, or recordings that are measured now."""
 
 import hashlib
-from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from voicescreen.audio.files import is_audio
 from voicescreen.collection import Listing, Naming, list_recordings, measure_listing
 from voicescreen.collection.sheets import MEASURED_KEYS, PATH, column_called
+from voicescreen.common.files import read_whole
 from voicescreen.common.text import counted, name_key, quoted
 from voicescreen.errors import InputError
 from voicescreen.scoring.loaded_model import LoadedModel
-from voicescreen.tables import read_table
+from voicescreen.tables import Wanted, read_table
 from voicescreen.tables.table import Limits, list_columns
 from voicescreen.tables.writer import as_csv
 from voicescreen_training.cohort.contents import Columns
@@ -22,7 +22,7 @@ MAX_ROWS = 100_000
 
 @dataclass(frozen=True)
 class Audio:
-    """How to take a cohort from recordings."""
+    """Which sheet to read, and how to take a cohort from recordings."""
 
     naming: Naming = field(default_factory=Naming)
     task: str | None = None
@@ -38,22 +38,24 @@ class Source:
 
 def open_source(path: Path, columns: Columns, audio: Audio, model: LoadedModel | None) -> Source:
     roles = [name for name in (columns.speaker, columns.label) if name]
-    wanted = {*map(name_key, roles), *(model.inputs.keys if model else ())}
+    wanted = Wanted(model.inputs.keys if model else frozenset(), frozenset(map(name_key, roles)))
     if path.is_dir():
         listing = list_recordings([path], audio.naming)
     elif is_audio(path):
         raise InputError(f"{path} is one recording. Name a folder of them, or a table.")
     else:
-        content = path.read_bytes()  # once, since a pipe has no second reading
-        source = _table(content, wanted)
+        content = read_whole(path)  # once, since a pipe has no second reading
+        source = _table(content, replace(wanted, sheet=audio.naming.manifest_sheet))
         if not (model and _is_manifest(source.sheet, model)):
-            if audio.naming != Naming():
+            if audio.naming.names or audio.naming.people:
                 raise InputError(
                     f"--names and --people are for recordings, and {path} is a table. "
                     "Give them to `voicescreen measure`, or name the folder of recordings here."
                 )
             return source
-        listing = Listing.of_manifest(content, path.parent).named(audio.naming)
+        listing = Listing.of_manifest(content, path.parent, source.sheet.table.sheet).named(
+            audio.naming
+        )
 
     task = next(iter(model.for_audio())) if model else audio.task
     _require_before_measuring(listing, [*roles, *columns.covariates, columns.site or PATH])
@@ -65,10 +67,11 @@ def open_source(path: Path, columns: Columns, audio: Audio, model: LoadedModel |
     return source
 
 
-def _table(content: bytes, wanted: Collection[str]) -> Source:
+def _table(content: bytes, wanted: Wanted) -> Source:
     limits = Limits(MAX_ROWS, remedy="Keep fewer recordings of each speaker.")
     with read_table(content, wanted, limits) as table:
-        return Source(Sheet.of(table), hashlib.sha256(content).hexdigest())
+        omissions = (table.sheets_left,) if table.other_sheets else ()
+        return Source(Sheet.of(table), hashlib.sha256(content).hexdigest(), omissions)
 
 
 def _is_manifest(sheet: Sheet, model: LoadedModel) -> bool:

@@ -25,6 +25,7 @@ def adapt(
     drop_incomplete: options.DropIncomplete = False,
     sensitivity: options.Sensitivity = None,
     prevalence: options.Prevalence = DEFAULT_PREVALENCE,
+    sheet: options.Sheet = None,
     names: options.Names = None,
     people: options.People = None,
     seed: options.Seed = 0,

@@ -37,6 +37,7 @@ def audit(
         Option(min=1, help="Repeats of each cross-validation. 10 for yes/no, 1 for a number."),
     ] = None,
     task: options.Task = None,
+    sheet: options.Sheet = None,
     names: options.Names = None,
     people: options.People = None,
     seed: options.Seed = 0,

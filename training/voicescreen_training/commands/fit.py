@@ -43,6 +43,7 @@ def fit(
         Path | None, Option(metavar="FILE", help="Markdown in UTF-8 to add to the card.")
     ] = None,
     task: options.Task = None,
+    sheet: options.Sheet = None,
     names: options.Names = None,
     people: options.People = None,
     seed: options.Seed = 0,

@@ -5,9 +5,9 @@ from typing import Annotated
 
 from typer import Argument, BadParameter, Option
 
-from voicescreen.cli.options import Jobs, Names, People, Task
+from voicescreen.cli.options import Jobs, Names, People, Sheet, Task
 
-__all__ = ["Jobs", "Names", "People", "Task"]
+__all__ = ["Jobs", "Names", "People", "Sheet", "Task"]
 
 
 def _fraction(value: float | None) -> float | None:

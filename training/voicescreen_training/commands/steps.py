@@ -21,7 +21,7 @@ def read(table: Path, given: Mapping[str, Any], model: "LoadedModel | None" = No
     roles: dict[str, Any] = {"speaker": "", "label": None}
     roles |= {each.name: given[each.name] for each in fields(Columns) if given.get(each.name)}
     people = given["people"] and Path(given["people"])
-    audio = Audio(Naming(given["names"], people), given.get("task"), given["jobs"])
+    audio = Audio(Naming(given["names"], people, given["sheet"]), given.get("task"), given["jobs"])
     return read_cohort(table, Columns(**roles), audio, model)
 
 

@@ -22,6 +22,7 @@ def validate(
     allow: options.Allow = None,
     drop_incomplete: options.DropIncomplete = False,
     prevalence: options.Prevalence = DEFAULT_PREVALENCE,
+    sheet: options.Sheet = None,
     names: options.Names = None,
     people: options.People = None,
     jobs: options.Jobs = -1,

@@ -61,7 +61,7 @@ def export_model(
             inverse_penalty=model.C,
             libraries=libraries(),
         ),
-        speaker_column=cohort.speaker_column,
+        speaker_column=cohort.column_to_remember,
         refits=_refits(cohort, fitted, recipe.seed),
     )
 

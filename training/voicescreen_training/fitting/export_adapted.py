@@ -44,7 +44,7 @@ def export_adapted(
         "features": features,
         "examples": _examples(parent.inputs, old, cohort, adapted.offsets),
         "refits": _refits(cohort, adapted, recipe.seed),
-        "speaker_column": cohort.speaker_column,
+        "speaker_column": cohort.column_to_remember,
         "provenance": old.provenance.model_copy(
             update={"data_sha256": cohort.sha256, "seed": recipe.seed, "libraries": libraries()}
         ),

@@ -41,10 +41,14 @@ def print_adaptation(site: SiteModel) -> None:
     adaptation = site.spec.adaptation
     assert adaptation
     _print_cohort(site.cohort)
-    largest = (f"{each.measure} ({each.shift.value:+.1f})" for each in site.shifts if each.shift)
+    largest = (
+        f"{each.measure} ({each.shift.value:+.1f})"
+        for each in site.shifts
+        if each.shift and each.has_shifted
+    )
     say(
-        f"Removed the shifts from {adaptation.parent}. In standard deviations: "
-        f"{listed(largest, 4)}."
+        f"Adapted from {adaptation.parent}. Clear shifts, in standard deviations: "
+        f"{listed(largest, 4) or 'none'}."
     )
     if site.cohort.patients:
         _print_evidence(site.spec)
@@ -71,7 +75,7 @@ def print_validation(validated: Validated) -> None:
             ("auc", "AUC"),
         )
     ]
-    _print_table(("With 95% intervals", "Here", "The model's own"), rows)
+    _print_table(("With 95% intervals", "Here", "On its original cohort"), rows)
     _print_cohort(validated.cohort)
 
 
@@ -129,4 +133,4 @@ def _print_evidence(spec: ModelFile) -> None:
 def _print_limits(spec: ModelFile, warnings: list[str]) -> None:
     say(*(f"Warning: {each}" for each in warnings), *limits_of(spec))
     if not spec.evidence.beats_chance:
-        say("Every answer will be `inconclusive`. Add speakers, or other measures.")
+        say("Every answer will be `inconclusive`. More speakers may change that.")

@@ -81,7 +81,8 @@ def _decide(measured: Measured, claims: list[_Claim]) -> tuple[Outcome, str, str
         return "does_not_work", f"{adapted} model does not work here.", _OWN_MODEL
     if auc and auc.low <= 0.5:
         headline = "The cohort is too small to tell whether the model beats chance here."
-        return "too_small", headline, "Record more speakers, and validate again."
+        unfit = "Do not use its calls here. " * any(each.has_failed for each in claims)
+        return "too_small", headline, f"{unfit}Record more speakers, and validate again."
     # With no patient to check on, healthy speakers who score too low are a warning too.
     if any(
         each.has_failed or (each.is_exceeded and not measured.cohort.patients) for each in claims
@@ -105,6 +106,14 @@ def _decide(measured: Measured, claims: list[_Claim]) -> tuple[Outcome, str, str
         lacking = "healthy speakers" if measured.cohort.patients else "patients"
         headline = f"Without {lacking}, the cohort is too small to tell whether the model holds."
         return "too_small", headline, f"Record {lacking} too, and validate again."
+    if confounders := listed(
+        each.name
+        for each in measured.covariates
+        if each.predicts_label and (each.adjusted.auc is None or each.adjusted.auc.low <= 0.5)
+    ):
+        headline = f"The cohort is too small to tell the disease from {confounders}."
+        advice = "Record patients and healthy speakers who are alike in that, and validate again."
+        return "too_small", headline, advice
     if not model.makes_calls:
         headline = "The model beats chance here, but needs adapting before it makes calls."
         return "needs_adapting", headline, _WITH_PATIENTS
@@ -118,7 +127,7 @@ def _decide(measured: Measured, claims: list[_Claim]) -> tuple[Outcome, str, str
 
 
 def _adapt(measured: Measured) -> str:
-    if measured.cohort.patients:
+    if measured.cohort.patients or not any(each.shift for each in measured.shifts):
         return _WITH_PATIENTS
     return (
         "Run `voicescreen-train adapt` on these speakers to remove the site's offsets. "
@@ -134,21 +143,24 @@ def _results(measured: Measured) -> Iterator[str]:
     here, own, cohort = measured.speaker, measured.model.speaker, measured.cohort
     referred, cleared = "referred", "cleared"
     if not measured.model.makes_calls:
-        referred, cleared = "makes no calls, but its threshold would refer", "would clear"
+        referred, cleared = "would refer", "would clear"
+        yield "The model makes no calls, so these figures say what its threshold would do."
     if here.sensitivity:
         yield (
             f"Of {counted(cohort.patients, 'patient')}, it {referred} {_share(here.sensitivity)}. "
-            f"Its own figure is {own.sensitivity.value:.0%}."
+            f"On its original cohort, that was {own.sensitivity.value:.0%}."
         )
     if here.specificity:
         yield (
             f"Of {counted(cohort.healthy, 'healthy speaker')}, it {cleared} "
-            f"{_share(here.specificity)}. Its own figure is {own.specificity.value:.0%}."
+            f"{_share(here.specificity)}. On its original cohort, that was "
+            f"{own.specificity.value:.0%}."
         )
     if here.auc:
         yield (
             f"It gave the patient the higher risk in {_share(here.auc)} of patient-healthy pairs. "
-            f"This is the AUC: a coin toss gives 50%, and its own figure is {own.auc.value:.0%}."
+            "This is the AUC: a coin toss gives 50%, and on its original cohort it was "
+            f"{own.auc.value:.0%}."
         )
         if here.auc.high < 0.5:
             yield (

@@ -1,0 +1,77 @@
+"""What a user should know about a study as a whole: how it was read, and what looks wrong."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from voicescreen.common.text import listed, quoted
+from voicescreen.errors import Problem
+from voicescreen.results import Source, StudyWarning
+from voicescreen.study.rows import Rows
+from voicescreen.tables.repeats import RepeatFinder
+from voicescreen.tables.table import only_sheet
+
+_LISTED = 20
+
+
+@dataclass
+class Findings:
+    sources: list[Source] = field(default_factory=list)
+    twins: list[list[str]] = field(default_factory=list)
+    _identical: list[str] = field(default_factory=list)
+    _repeats: RepeatFinder = field(default_factory=RepeatFinder)
+
+    def examined(self, rows: Rows) -> Rows:
+        """Take note of these rows, and reject those that repeat an earlier recording."""
+        if rows.source and rows.source is not next(reversed(self.sources), None):
+            self.sources.append(rows.source)
+        speakers, numbers = rows.labels["speaker"], rows.labels["row"]
+        usable = np.ones(len(rows.values), bool)
+        usable[list(rows.problems)] = False
+        problems = {}
+        found = self._repeats.find(speakers, rows.takes, numbers, rows.values, usable)
+        for place, repeat in sorted(found.items()):
+            earlier = f"row {repeat.earlier_row}" + " of its file" * (len(self.sources) > 1)
+            if repeat.is_certain:
+                message = f"This recording is already in the study, as {earlier}. It counts once."
+                problems[place] = [Problem("repeated", message)]
+            elif len(self._identical) <= _LISTED:
+                self._identical.append(f"row {numbers[place]} as {earlier}")
+        return replace(rows, problems=rows.problems | problems)
+
+    @property
+    def warnings(self) -> list[StudyWarning]:
+        found = [
+            StudyWarning(code="other_sheets", message=only_sheet(source.sheet, source.other_sheets))
+            for source in self.sources
+            if source.other_sheets
+        ]
+        if self.twins:
+            groups = (f"({listed(map(quoted, group), 5)})" for group in self.twins)
+            message = (
+                "These speakers were kept apart, but may be one person: "
+                f"{listed(groups, _LISTED)}. If so, spell them alike."
+            )
+            found.append(StudyWarning(code="near_twins", message=message))
+        if self._identical:
+            more = ", and more" * (len(self._identical) > _LISTED)
+            message = (
+                "Some of a speaker's rows have the very same measures, and each was counted: "
+                f"{', '.join(self._identical[:_LISTED])}{more}. Remove any that is a copy."
+            )
+            found.append(StudyWarning(code="identical_rows", message=message))
+        return found
+
+    @property
+    def sentences(self) -> list[str]:
+        """For people: how each table was read, and then the warnings."""
+        return [*map(_how_read, self.sources), *(each.message for each in self.warnings)]
+
+
+def _how_read(source: Source) -> str:
+    ids, speakers = (
+        f"{what} from the column {quoted(name)}" if name is not None else f"no {what}"
+        for what, name in (("ids", source.id_column), ("speakers", source.speaker_column))
+    )
+    sheet = f"the sheet {quoted(source.sheet)} of " if source.sheet else ""
+    return f"Read {sheet}{source.file or 'the table'}, with {ids} and {speakers}."

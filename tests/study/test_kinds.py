@@ -1,0 +1,309 @@
+"""Never the wrong sheet, row or person. Each kind of file stands here in several forms."""
+
+import gzip
+import io
+import json
+import subprocess
+import sys
+from urllib.parse import unquote
+
+import polars as pl
+import pytest
+from openpyxl.styles import PatternFill
+
+import voicescreen
+from tests.servers import run
+from tests.synthetic import cohort, oxford_like
+from tests.workbooks import delimited, parquet, workbook
+
+FRAME = oxford_like(9)
+HEADER, *ROWS = GRID = [FRAME.columns, *map(list, FRAME.rows())]
+SAVERS = pytest.mark.parametrize("save", [delimited, workbook])
+
+
+def post(client, body, model="oxford", headers=None, **query):
+    route = f"/v1/models/{model}/screen/batch"
+    return client.post(route, content=body, params=query, headers=headers)
+
+
+def outcome(response):
+    assert response.status_code == 200, response.text
+    study = response.json()
+    return [
+        [(each.get("id"), each["speaker"], each["risk"]) for each in study[level]]
+        for level in ("recordings", "speakers")
+    ]
+
+
+def refusal(response):
+    assert response.status_code == 422, response.text
+    return response.json()["detail"][0]["msg"]
+
+
+def codes(response):
+    return [(each["row"], each["code"]) for each in response.json()["errors"]]
+
+
+@pytest.fixture(scope="module")
+def clean(client):
+    return outcome(post(client, delimited(GRID)))
+
+
+@pytest.mark.parametrize("other", [[[*row, 1] for row in GRID], [row[:-3] for row in GRID]])
+def test_two_sheets_stop_and_the_user_can_choose(client, clean, other):
+    book = workbook(GRID, other)
+    assert post(client, book).json()["detail"][0]["choices"] == ["Data 0", "Data 1"]
+    chosen = post(client, book, sheet="data 0")
+    assert outcome(chosen) == clean
+    assert "'Data 1'" in chosen.json()["warnings"][0]["message"]
+    assert "No sheet called 'x'" in refusal(post(client, book, sheet="x"))
+    assert "no workbook" in refusal(post(client, delimited(GRID), sheet="x"))
+
+
+@pytest.mark.parametrize("state", ["hidden", "veryHidden"])
+def test_a_hidden_sheet_is_read_only_on_request(client, clean, state):
+    def hide(first, _):
+        first.sheet_state = state
+
+    assert outcome(post(client, workbook(GRID[:3], GRID, change=hide))) == clean
+    alone = workbook(GRID, [["Notes"]], change=hide)
+    assert "hidden sheet" in refusal(post(client, alone))
+    assert outcome(post(client, alone, sheet="Data 0")) == clean
+
+
+def test_results_say_what_was_used_by_every_way_in(client, tmp_path):
+    book = workbook([["Nr", "Wer ü", *HEADER[2:]], *ROWS], [["Notes"]])
+    choices = {"id": "nr", "speaker": "wer ü"}
+    [source] = post(client, book, **choices).json()["sources"]
+    assert [*source.values()] == [None, "Data 0", ["Data 1"], "Nr", "Wer ü"]
+    headers = post(client, book, headers={"Accept": "text/csv"}, **choices).headers
+    said = [unquote(headers[f"x-{each}"]) for each in ("sheet", "id-column", "speaker-column")]
+    assert (said, headers["x-warnings"]) == (["Data 0", "Nr", "Wer ü"], "other_sheets")
+    (tmp_path / "in.xlsx").write_bytes(book)
+    for output in ([], ["-o", "out.csv"]):
+        options = ["--id", "nr", "--speaker", "wer ü", "--sheet", "Data 0", *output]
+        result = run("voicescreen", "screen", "in.xlsx", *options, cwd=tmp_path)
+        shown = " ".join((result.stdout + result.stderr).split())
+        assert all(each in shown for each in ("'Data 0'", "'Data 1'", "'Nr'", "'Wer ü'"))
+
+
+def test_a_model_remembers_its_speaker_column(clinic_folder):
+    table = cohort().with_columns(speaker=pl.lit("left"))
+    speakers = voicescreen.load(clinic_folder).screen_table(table, level="speakers")
+    assert speakers["speaker"].equals(table["who"].unique(maintain_order=True), check_names=False)
+    named = FRAME.drop("id", "speaker").with_columns(name=pl.lit("Rossi"))
+    assert voicescreen.load().screen_table(named, level="speakers").is_empty()
+
+
+def swapped(row):
+    return [*row[:-6], row[-5], row[-6], *row[-4:]]
+
+
+STACKS = {
+    "wider below": [*GRID[:4], [], *([*r, "x"] for r in [HEADER, *ROWS[3:]])],
+    "narrower above": [*(r[:2] + r[-2:] for r in GRID[:4]), HEADER, *ROWS[3:]],
+    "reordered": [*GRID[:4], *map(swapped, [HEADER, *ROWS[3:]])],
+    "no header above": [*ROWS[:3], HEADER, *ROWS[3:]],
+    "reordered, far down": [HEADER, *ROWS * 30, *map(swapped, GRID)],
+}
+
+
+@SAVERS
+@pytest.mark.parametrize("stack", STACKS)
+def test_joined_exports_that_differ_stop(client, save, stack):
+    assert "joins several tables" in refusal(post(client, save(STACKS[stack])))
+
+
+@SAVERS
+def test_joined_exports_that_agree_are_one_table(client, clean, save):
+    response = post(client, save([*GRID[:4], [], [name.upper() for name in HEADER], *ROWS[3:]]))
+    assert (outcome(response), codes(response)) == (clean, [])
+
+
+@pytest.mark.parametrize("columns", ["B", "BC"])
+def test_a_merged_cell_holds_for_all_its_rows(client, columns):
+    def merge(sheet):
+        for top in (2, 5, 8):
+            for column in columns:
+                sheet.merge_cells(f"{column}{top}:{column}{top + 2}")
+
+    filled = FRAME.with_columns(pl.col(HEADER[1 : 1 + len(columns)]).first().over("speaker"))
+    expected = outcome(post(client, filled.write_csv()))
+    assert outcome(post(client, workbook(GRID, change=merge))) == expected
+
+
+def test_a_header_of_two_rows_keeps_its_ids(client, clean):
+    def merge(sheet):
+        for cells in ("A1:A2", "B1:B2", "C1:X1"):
+            sheet.merge_cells(cells)
+
+    grid = [["id", "speaker", "Measures"], [None, None, *HEADER[2:]], *ROWS]
+    for body in (workbook(grid, change=merge), workbook(grid), delimited(grid)):
+        assert outcome(post(client, body)) == clean
+
+
+def summary(label, statistic, frame=FRAME):
+    return [label, None, *getattr(frame[:, 2:], statistic)().row(0)]
+
+
+SUMMARIES = {
+    "average": [summary("Average", "mean")],
+    "in another language": [summary("Átlag", "mean")],
+    "unlabelled": [summary(None, "mean")],
+    "several": [summary("Mean:", "mean"), summary("SD", "std"), summary("Max", "max")],
+    "extremes": [summary("Min", "min"), summary("Max", "max")],
+    "of one speaker": [summary("s2 Average", "mean", FRAME[6:])],
+}
+
+
+@SAVERS
+@pytest.mark.parametrize("form", SUMMARIES)
+def test_a_summary_row_is_no_recording(client, clean, save, form):
+    response = post(client, save(GRID + SUMMARIES[form]))
+    assert outcome(response) == clean
+    assert [code for _, code in codes(response)] == ["summary_row"] * len(SUMMARIES[form])
+
+
+def test_people_called_max_or_sd_are_screened(model):
+    named = FRAME.with_columns(speaker=pl.Series(["Max"] * 3 + ["Ann"] * 3 + ["SD"] * 3))
+    assert model.screen_table(named)["error"].is_null().all()
+
+
+@pytest.mark.parametrize("name", ["id", "Visit date"])
+@pytest.mark.parametrize("save", [pl.DataFrame.write_csv, pl.DataFrame.write_json, parquet])
+def test_a_repeated_recording_counts_once(client, clean, name, save):
+    response = post(client, save(pl.concat([FRAME, FRAME[1:3]]).rename({"id": name})))
+    assert outcome(response)[1] == clean[1]
+    assert [code for _, code in codes(response)] == ["repeated"] * 2
+
+
+def test_repeats_are_found_across_blocks_and_files(tmp_path):
+    frame = oxford_like(40_000)
+    frame.write_parquet(tmp_path / "a.parquet")
+    again = frame.gather_every(9999)
+    pl.concat([again, *[again.with_columns(id=pl.lit("copy"))] * 2]).write_csv(tmp_path / "b.csv")
+    command = "screen a.parquet b.csv --explain none -o out.parquet".split()
+    result = run("voicescreen", *command, cwd=tmp_path)
+    errors = pl.read_parquet(tmp_path / "out.parquet").drop_nulls("error")
+    assert errors["row"].to_list() == [2, 3, 4, 5, 6, 12, 13, 14, 15, 16]
+    earlier = errors["error"].str.extract(r"row (\d+)").cast(int).to_list()
+    assert earlier == [1, 10_000, 19_999, 29_998, 39_997, 7, 8, 9, 10, 11]
+    assert "the very same measures" in result.stderr
+
+
+@pytest.mark.parametrize("separator", ["\t", ","])
+def test_the_publishers_header_is_read_and_a_repeated_name_is_named(client, clean, separator):
+    short = [name.partition("(")[0] for name in HEADER]
+    numbered = [name + ".1" * (name in short[:place]) for place, name in enumerate(short)]
+    assert outcome(post(client, delimited([numbered, *ROWS], separator))) == clean
+    message = refusal(post(client, delimited([short, *ROWS], separator)))
+    assert "'MDVP:Jitter' stands twice" in message
+
+
+@pytest.mark.parametrize("first", [0, 2])
+def test_r_leaves_its_row_names_unnamed(client, clean, first):
+    grid = [HEADER[first:], *([n, *row[first:]] for n, row in enumerate(ROWS, 1))]
+    found = outcome(post(client, delimited(grid, "\t", quoting=2 * bool(first))))
+    assert [risk for *_, risk in found[0]] == [risk for *_, risk in clean[0]]
+
+
+def test_an_unnamed_last_column_is_not_taken_for_row_names(client):
+    response = post(client, "id,spread1,PPE\n1,-4.8,0.28,0.5\n2,-5.1,0.2,0.6\n", "oxford-pitch")
+    assert codes(response) == [(2, "too_many_cells"), (3, "too_many_cells")]
+
+
+@pytest.mark.parametrize("cell", ["A25000", "C1048576", "XFD1000000"])
+@pytest.mark.parametrize("content", [" ", None])
+def test_a_stray_cell_does_not_make_a_sheet_too_big(client, clean, cell, content):
+    def stray(sheet):
+        sheet[cell].value, sheet[cell].fill = content, PatternFill("solid", "FFFF00")
+        sheet.merge_cells("B4:B6")
+        sheet["A5000"] = "late"
+
+    response = post(client, workbook([["Title"], [], *GRID], change=stray))
+    assert (outcome(response), codes(response)) == (clean, [(5000, "missing")])
+    assert [each["row"] for each in response.json()["recordings"]] == list(range(4, 13))
+
+
+@SAVERS
+@pytest.mark.parametrize("gap", ["NA", "n/a", "NULL", "?", "-", "#N/A"])
+def test_a_word_for_a_gap_is_no_speaker(client, save, gap):
+    response = post(client, save([HEADER, *ROWS[:3], *([r[0], gap, *r[2:]] for r in ROWS[3:])]))
+    assert [speaker for _, speaker, _ in outcome(response)[1]] == ["s0"]
+
+
+@pytest.mark.parametrize("save", [pl.DataFrame.write_csv, pl.DataFrame.write_json])
+def test_unicode_forms_are_one_person_and_near_twins_are_named(client, save):
+    names = ["Jos\xe9", "Jose\u0301", "S01", "s01", "S1", "1-11", "11-1", "0101", "101"]
+    body = save(FRAME.with_columns(speaker=pl.Series(names)))
+    study = post(client, body).json()
+    assert [each["speaker"] for each in study["speakers"]] == [names[0], *names[2:]]
+    assert "('S01', 's01', 'S1'), ('0101', '101')." in study["warnings"][0]["message"]
+    flat = post(client, body, headers={"Accept": "text/csv"}, level="speakers").content
+    twins = pl.read_csv(flat, infer_schema=False)["near_twins"]
+    assert twins.to_list() == [None, "s01, S1", "S01, S1", "S01, s01", None, None, "101", "0101"]
+
+
+@pytest.mark.parametrize("names", [("Иванов", "Иванова"), ("Лев", "ЛевЕ")])
+def test_two_people_stay_two_in_another_code_page(client, names):
+    text = f"speaker,spread1,PPE\n{names[0]},-4.8,0.28\n{names[1]},-7.5,0.06\n"
+    assert len(outcome(post(client, text.encode("cp866"), "oxford-pitch"))[1]) == 2
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ('{"spread1": -4.8, "PPE": 0.28, "PPE": 0.06}', 'duplicate key "PPE"'),
+        ('{"id": "a", "ID": "b", "spread1": -4.8, "PPE": 0.28}', "could both be id"),
+        ('{"spread1": -4.8, "PPE": "0.28"}', "without quotation marks: 0.28"),
+        ("[-4.8, 0.28]", "without names"),
+        ("Jitter:\n   Jitter (local): 0.4%", "Screen the recording itself"),
+    ],
+)
+def test_a_single_request_is_told_the_true_cause(client, body, cause):
+    assert cause in refusal(client.post("/v1/models/oxford-pitch/screen", content=body))
+
+
+@SAVERS
+def test_a_spreadsheets_error_is_not_called_missing(client, save):
+    [error] = post(client, save([HEADER, [*ROWS[0][:-1], "#DIV/0!"]])).json()["errors"]
+    assert "'#DIV/0!', which is a spreadsheet's error" in error["message"]
+
+
+@pytest.mark.parametrize("route", ["batch", "audio"])
+@pytest.mark.parametrize("lost", [6, 200])
+def test_an_upload_that_was_cut_short_is_refused(client, route, lost):
+    files = [("file", ("a.csv", delimited(GRID)))] * (1 + (route == "audio"))
+    whole = client.build_request("POST", "/", files=files)
+    headers = {"Content-Type": whole.headers["Content-Type"]}
+    response = client.post(f"/v1/screen/{route}", content=whole.read()[:-lost], headers=headers)
+    assert "cut short" in refusal(response)
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_standard_input_is_read(client, pack):
+    body = delimited(GRID).encode()
+    command = [sys.executable, "-m", "voicescreen", "screen", "-", "--json"]
+    assert (
+        json.loads(subprocess.check_output(command, input=pack(body))) == post(client, body).json()
+    )
+
+
+def test_a_note_of_several_lines_may_cross_the_edge_of_a_block(model, tmp_path):
+    frame = oxford_like(17_000).with_columns(note=pl.lit('said "ah",\n\nthen; coughed'))
+    frame.write_csv(tmp_path / "in.csv")
+    run("voicescreen", *"screen in.csv --explain none -o out.csv".split(), cwd=tmp_path)
+    found = pl.read_csv(io.BytesIO((tmp_path / "out.csv").read_bytes()))
+    assert found["row"].to_list() == list(range(2, 17_002))
+    assert found["risk"].equals(model.screen_table(frame)["risk"])
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Name\tPPE\tspread1\n007\t0,28\t-4,800", ["007", {"PPE": 0.28, "spread1": -4.8}]),
+        ('{"ppe": "high", "other": 1, "spread1": -4.8}', [None, {"PPE": "high", "spread1": -4.8}]),
+    ],
+)
+def test_a_pasted_row_goes_through_the_same_reader(client, text, expected):
+    assert [*client.post("/v1/models/oxford-pitch/read", content=text).json().values()] == expected
