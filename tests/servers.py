@@ -51,9 +51,9 @@ class Server:
     log: Path
 
 
-def serving(*arguments, **settings):
+def serving(*arguments, port=None, **settings):
     """`serving("--workers", 2, api_key="k")` runs `voicescreen serve` on a free loopback port."""
-    port = free_port()
+    port = port or free_port()
     command = [Path(sys.executable).with_name("voicescreen"), "serve", "--port", port, *arguments]
     return started(command, port, environment(**settings))
 

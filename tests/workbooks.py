@@ -30,6 +30,14 @@ def workbook(*sheets, change=None):
     return file.getvalue()
 
 
+def sheets_of(content):
+    book = openpyxl.load_workbook(io.BytesIO(content))
+    rows = {sheet.title: list(sheet.values) for sheet in book}
+    return {
+        name: [dict(zip(r[0], each, strict=True)) for each in r[1:]] for name, r in rows.items()
+    }
+
+
 def parquet(frame):
     file = io.BytesIO()
     frame.write_parquet(file)

@@ -1,6 +1,6 @@
 """The errors that users can mend. Each names the place, the cause and the remedy."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 
@@ -11,8 +11,8 @@ class Problem:
     code: str
     message: str
     field: str | None = None
-    choices: tuple[str, ...] = ()
-    """What the user may choose from, where the remedy is a choice."""
+    context: Mapping[str, object] | None = None
+    """Facts from the message, for a program that words it in its own way."""
 
 
 class VoicescreenError(Exception):

@@ -64,6 +64,15 @@ class BatchOptions(TableChoices, Options):
     level: Level = Field("recordings", description="Which table `Accept: text/csv` returns.")
 
 
+class Thousand(BaseModel):
+    """If 1,000 people were each screened as this one was: by one recording, or by several."""
+
+    found: int = Field(description="Ill and referred.")
+    missed: int = Field(description="Ill but cleared.")
+    false_alarms: int = Field(description="Healthy but referred.")
+    cleared: int = Field(description="Healthy and cleared.")
+
+
 class Population(BaseModel):
     """What the result means where the disease is as common as `prevalence`."""
 
@@ -71,6 +80,7 @@ class Population(BaseModel):
     risk: float = Field(description="The risk, moved from the training cohort to this population.")
     ppv: float = Field(description="Share of the people referred who have the disease.")
     npv: float = Field(description="Share of the people cleared who do not.")
+    thousand: Thousand | None = Field(description="Null from a model that makes no call.")
 
 
 class Contribution(BaseModel):

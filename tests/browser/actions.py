@@ -46,6 +46,17 @@ def drop(page, files):
     page.evaluate(_DROP, [[name, content.hex()] for name, content in files.items()])
 
 
+def paste(page, text, into="#paste"):
+    """Through the clipboard, as a user does."""
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.evaluate("text => navigator.clipboard.writeText(text)", text)
+    page.locator(into).press("Control+V")
+
+
+def as_rows(record):
+    return "\t".join(record) + "\r\n" + "\t".join(map(str, record.values())) + "\r\n"
+
+
 def choose_table(page, frame, name="study.csv"):
     open_tab(page, "Table")
     content = frame.write_csv().encode()
@@ -87,8 +98,7 @@ def assert_shows(page, verdict):
         assert_rounds(text("#threshold"), verdict["threshold"])
         assert_rounds(text("#sensitivity"), 100 * verdict["model"]["sensitivity"])
         assert_rounds(text("#specificity"), 100 * verdict["model"]["specificity"])
-    assert all(warning["message"] in text("#warnings") for warning in verdict["warnings"])
-    assert bool(text("#warnings")) == bool(verdict["warnings"])
+    assert text("#warnings").count("outside the training range") == len(verdict["warnings"])
     _assert_charts(page, "#shap", verdict["shap"]["contributions"], "contribution")
     _assert_charts(page, "#lime", verdict["lime"]["weights"], "weight")
 

@@ -46,12 +46,19 @@ def tab(browser):
 
 
 @pytest.fixture
-def visit(tab):
+def dialogs():
+    """The kind of each dialog that the browser has shown. All are accepted."""
+    return []
+
+
+@pytest.fixture
+def visit(tab, dialogs):
     """Opens a site. No script may fail, break the policy, or ask anything of another address."""
     sites, addresses, faults, messages = [], [], [], []
     listeners = {
         "pageerror": lambda error: faults.append(error.stack),
         "console": lambda message: messages.append(message.text),
+        "dialog": lambda dialog: (dialogs.append(dialog.type), dialog.accept()),
         "request": lambda request: addresses.append(request.url),
     }
 

@@ -21,7 +21,9 @@ from tests.browser.actions import (
 )
 from tests.synthetic import oxford_like
 
-WEAK_NOTICE = "Not a diagnosis. This is a weak screen." + " It is little better than a coin." * 8
+WEAK_LIMIT = {"headline": "This is a weak screen.", "detail": "It is no better than a coin. " * 9}
+WEAK_PARTS = {"general": "Not a diagnosis.", "limits": [WEAK_LIMIT]}
+WEAK_NOTICE = " ".join([WEAK_PARTS["general"], *WEAK_LIMIT.values()])
 
 
 def assert_accessible(page):
@@ -83,7 +85,7 @@ def test_the_keyboard_alone_screens_changes_and_opens(page, client, example):
 def test_a_weak_models_notice_leads_a_full_result_that_prints_on_one_sheet(
     tab, visit, server, model
 ):
-    weak = [each | {"notice": WEAK_NOTICE} for each in server.client.get("/v1/models").json()]
+    weak = [each | {"notice_parts": WEAK_PARTS} for each in server.client.get("/v1/models").json()]
     tab.route("**/v1/models", lambda route: route.fulfill(json=weak))
     page = visit(server.url)
     press(page, "Patient-like")

@@ -21,11 +21,9 @@ def test_an_own_model_appears_and_the_key_is_asked_for_once(visit, clinic_server
     assert client.get(page.get_attribute("#card-link", "href")).is_success
 
     press(page, "Patient-like")
-    press(page, "Cancel")
-    expect(page.locator("#result-error")).to_contain_text("API key is missing")
-    press(page, "Try again")
+    expect(page.locator("#hint")).to_contain_text("Enter the API key")
     give_key(page, "not the kéy ✗")
-    expect(page.locator("#key-error")).to_contain_text("missing or wrong")
+    expect(page.locator("#key-error")).to_contain_text("was not accepted")
     give_key(page, API_KEY)
     example = clinic["examples"]["patient-like"]
     assert_shows(page, client.post("/v1/models/clinic/screen", json=example).json())
@@ -36,6 +34,18 @@ def test_an_own_model_appears_and_the_key_is_asked_for_once(visit, clinic_server
     assert (
         page.evaluate("localStorage.length + sessionStorage.length + document.cookie.length") == 0
     )
+
+
+def test_asking_for_the_key_swallows_no_digit(visit, clinic_server):
+    page = visit(clinic_server.url)
+    field(page, "MDVP:Fo(Hz)").press("1")
+    expect(page.locator("#key-form")).to_be_visible()
+    page.keyboard.type("19.992", delay=20)
+    expect(field(page, "MDVP:Fo(Hz)")).to_have_value("119.992")
+    assert "Bearer" not in page.text_content("body")
+    give_key(page, API_KEY)
+    expect(page.locator("#hint")).to_contain_text("measures to go")
+    expect(page.locator("#key-form")).to_be_hidden()
 
 
 def test_swagger_runs_an_example_with_the_key(visit, clinic_server, model):

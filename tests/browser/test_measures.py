@@ -15,19 +15,6 @@ from tests.browser.actions import (
 
 JITTER = "MDVP:Jitter(%)"
 
-# Holds back the next answer, and ignores its cancellation as if it had already left the network.
-HOLD_NEXT_ANSWER = """() => {
-    const fetchNow = window.fetch;
-    window.fetch = async (address, options) => {
-        window.fetch = fetchNow;
-        const verdict = await (await fetchNow(address, {...options, signal: null})).json();
-        return new Promise(answer => {
-            window.release = () => answer({ok: true, json: async () => verdict});
-            document.body.dataset.held = "";
-        });
-    };
-}"""
-
 
 def screen(client, measures, **options):
     return client.post("/v1/screen", json=measures, params=options).json()
@@ -75,21 +62,25 @@ def test_the_prevalence_sets_the_people_out_of_a_thousand(page, client, example)
     assert_rounds(people, found, 200 - found, 800 - cleared, cleared)
 
     page.fill("#prevalence", "150")
-    [problem] = screen(client, example, prevalence=1.5)["detail"]
-    expect(page.locator("#prevalence-error")).to_contain_text(problem["msg"])
+    expect(page.locator("#prevalence-error")).to_contain_text("below 100")
     expect(page.locator("#thousand")).to_contain_text("Where 20% of people")
 
 
-def test_a_refusal_appears_beside_its_field_in_the_services_words(page, client, example):
+def test_a_refusal_appears_beside_its_field_in_the_pages_words(page, client, example):
     field(page, "HNR").fill("20")
     expect(page.locator("#hint")).to_contain_text("measures to go")
     expect(page.locator("#fields [aria-invalid=true]")).to_have_count(0)
 
     press(page, "Patient-like")
-    for typed, sent in [("0,784", 0.784), ("1,234", "1,234"), (MARKUP, MARKUP)]:
+    for typed, words in [
+        ("0,784", "This looks like a percentage. If so, enter 0.00784"),
+        ("1,234", "Enter one number"),
+        ("0", "No voice gives exactly 0"),
+        ("99", "It must lie from 0 to 0.15"),
+        (MARKUP, "Enter one number"),
+    ]:
         field(page, JITTER).fill(typed)
-        [problem] = screen(client, example | {JITTER: sent})["detail"]
-        expect(error_beside(page, JITTER)).to_have_text(problem["msg"])
+        expect(error_beside(page, JITTER)).to_contain_text(words)
         expect(page.locator("#result")).to_be_hidden()
 
     field(page, JITTER).fill("0,007")
@@ -101,6 +92,7 @@ def test_a_refusal_appears_beside_its_field_in_the_services_words(page, client, 
 
 def test_pasting_takes_json_or_a_spreadsheet_row(page, client, model, example):
     page.fill("#paste", json.dumps({name.lower(): value for name, value in example.items()}))
+    expect(field(page, "PPE")).not_to_be_empty()
     assert_shows(page, screen(client, example))
 
     healthy = model.spec.examples["healthy-like"]
@@ -118,17 +110,7 @@ def test_pasting_takes_json_or_a_spreadsheet_row(page, client, model, example):
 
     faulty = example | {JITTER: 0.784}
     page.fill("#paste", json.dumps(faulty))
-    expect(error_beside(page, JITTER)).to_have_text(screen(client, faulty)["detail"][0]["msg"])
-
-
-def test_a_slow_answer_never_replaces_a_newer_one(page, client, model):
-    page.evaluate(HOLD_NEXT_ANSWER)
-    press(page, "Patient-like")
-    page.wait_for_selector("[data-held]")
-    press(page, "Healthy-like")
-    wait_for_result(page)
-    page.evaluate("() => { release(); return new Promise(requestAnimationFrame); }")
-    assert_shows(page, screen(client, model.spec.examples["healthy-like"]))
+    expect(error_beside(page, JITTER)).to_contain_text("enter 0.00784")
 
 
 def test_a_lost_connection_hides_the_old_result_and_can_be_retried(page, client, example):

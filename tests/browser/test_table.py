@@ -1,3 +1,5 @@
+import codecs
+
 import polars as pl
 from playwright.sync_api import expect
 
@@ -11,6 +13,7 @@ from tests.browser.actions import (
     wait_for_result,
 )
 from tests.synthetic import oxford_like
+from voicescreen.http.jobs import Form
 
 JITTER = "MDVP:Jitter(%)"
 
@@ -39,8 +42,7 @@ def test_a_study_lists_opens_and_downloads_the_apis_results(page, client):
     choose_table(page, frame, f"{MARKUP}.csv")
     expect(page.locator("#table-name")).to_have_text(f"{MARKUP}.csv")
     page.fill("#speaker-column", "who")
-    page.press("#speaker-column", "Enter")
-    expect(page.locator("#subject")).to_contain_text("mean of 3 recordings")
+    expect(page.locator("#subject")).to_contain_text("3 recordings together")
     assert study["speakers"][0]["warnings"]
     assert_shows(page, study["speakers"][0])
     risks = [each["risk"] for each in study["speakers"]]
@@ -64,7 +66,9 @@ def test_a_study_lists_opens_and_downloads_the_apis_results(page, client):
     wait_for_result(page)
     for level in ("recordings", "speakers"):
         table = screen(client, frame, "text/csv", speaker="who", level=level, prevalence=0.05)
-        assert download(page, f"Download {level}") == table.content
+        assert download(page, f"{level.title()} as CSV") == codecs.BOM_UTF8 + table.content
+    book = screen(client, frame, Form.WORKBOOK, speaker="who", prevalence=0.05)
+    assert download(page, "Download workbook") == book.content
 
 
 def test_a_refused_table_says_why(page, client):
@@ -87,6 +91,10 @@ def test_ten_thousand_rows_sort_and_search_a_page_at_a_time(page, client):
     expect(page.locator("#page-status")).to_have_text("26 to 50 of 10,000")
     press(page, "Score")
     expect(column(page, 2).first).to_have_text(ranked[-1])
+
+    page.fill("#page-number", "300")
+    page.press("#page-number", "Enter")
+    expect(page.locator("#page-status")).to_have_text("7,476 to 7,500 of 10,000")
 
     page.fill("#search", "9999")
     press(page, "9999")

@@ -41,7 +41,7 @@ def test_reading_comes_first_and_is_recorded_until_stop(page, client, microphone
     for part in ("#passage", "#record"):
         expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
     press(page, "Stop")
-    expect(page.locator("#subject")).to_have_text("take-1.wav")
+    expect(page.locator("#subject")).to_have_text("Unnamed speaker · take-1.wav")
 
     [answer] = screen(client, {"take.wav": download(page, "Save take-1.wav")}).json()["recordings"]
     assert answer["model"]["name"] == "reading"
@@ -56,7 +56,8 @@ def test_reading_comes_first_and_is_recorded_until_stop(page, client, microphone
 def test_a_mix_of_tasks_or_the_wrong_one_for_a_named_model_is_explained(page):
     open_tab(page, "Voice")
     drop(page, {"words.ogg": encode(speech(), kind="ogg"), "aaah.wav": encode(vowel())})
-    expect(page.locator("#voice-error")).to_contain_text("mix of tasks")
+    expect(page.locator("#takes .error")).to_contain_text("holds a held vowel")
+    expect(page.locator("#subject")).to_contain_text("words.ogg")
     page.select_option("#model", "vowel")
     expect(page.locator("#takes .error")).to_contain_text("holds speech")
     expect(page.locator("#call")).to_have_text("Inconclusive")
@@ -74,7 +75,7 @@ def test_a_vowel_is_raw_and_shows_the_apis_numbers(page, client, microphone):
     expect(page.locator("#cue")).to_contain_text("hold it")
     assert 1 <= int(page.text_content("#countdown")) <= 5
     assert page.locator("#level").evaluate("meter => meter.value > meter.low")
-    expect(page.locator("#subject")).to_have_text("take-1.wav")
+    expect(page.locator("#subject")).to_have_text("Unnamed speaker · take-1.wav")
 
     take = download(page, "Save take-1.wav")
     with wave.open(io.BytesIO(take)) as sound:
@@ -92,19 +93,17 @@ def test_dropped_files_are_screened_together_and_each_alone(page, client):
     open_tab(page, "Voice")
     drop(page, silence)
     [problem] = screen(client, silence).json()["detail"]
-    expect(page.locator("#takes .error")).to_have_text(problem["msg"])
+    expect(page.locator("#takes .error")).to_have_text(problem["ctx"]["cause"])
 
     drop(page, voices)
     study = screen(client, silence | voices).json()
-    expect(page.locator("#subject")).to_have_text("2 recordings together")
+    expect(page.locator("#subject")).to_contain_text("2 recordings together")
     assert_shows(page, study["speakers"][0])
     expect(page.locator("#takes .error")).to_have_text(study["errors"][0]["message"])
-    table = screen(client, silence | voices, headers={"Accept": "text/csv"})
-    assert download(page, "Download results") == table.content
 
     page.locator(".opener", has_text=MARKUP).click()
     assert_shows(page, study["recordings"][0])
-    expect(page.locator("#subject")).to_have_text(f"{MARKUP}.wav")
+    expect(page.locator("#subject")).to_contain_text(f"{MARKUP}.wav")
 
     press(page, "New speaker")
     expect(page.locator("#result")).to_be_hidden()

@@ -91,6 +91,7 @@ REFUSED = {
     "Row 8 opens a quote": CLEAN.replace("\n006", '\n"006'),
     "Row 3 opens a quote": CLEAN.replace("\n001", '\n"001').replace("\n004", '\n"004"'),
     "has no header": CLEAN.partition("\n")[2],
+    "no header.": delimited(GRID[1:], "\t"),
     "without names": json.dumps(FRAME.row(0)[2:]),
     "cannot be matched": json.dumps([row[2:] for row in FRAME.rows()]),
     "from Praat": "Pitch:\n   Median pitch: 101.2 Hz\nJitter:\n   Jitter (local): 0.4%\n",

@@ -73,7 +73,7 @@ def test_speakers_are_followed_across_the_blocks_of_a_long_file(tmp_path, model)
     )
     recordings = pl.read_parquet(tmp_path / "out.parquet")
     assert recordings["row"].to_list() == list(range(2, 24_002))
-    assert_frame_equal(recordings.drop("row"), model.screen_table(frame).drop("row"))
+    assert_frame_equal(recordings.drop("row", "note"), model.screen_table(frame).drop("row"))
     means = recordings.group_by("speaker", maintain_order=True).agg(pl.col("shap:PPE").mean())
     assert_frame_equal(pl.read_parquet(tmp_path / "out.speakers.parquet")[means.columns], means)
 
@@ -123,8 +123,10 @@ def test_every_output_format_holds_the_same_results(table, client):
         )
         assert served.content == text
         header, *rows = book[level].values
-        assert_frame_equal(pl.DataFrame(rows, expected.schema, orient="row"), expected)
-        assert list(header) == expected.columns
+        width = len(expected.columns)
+        results = pl.DataFrame([row[:width] for row in rows], expected.schema, orient="row")
+        assert_frame_equal(results, expected)
+        assert list(header[:width]) == expected.columns
 
 
 def test_users_text_never_becomes_a_formula_or_acts_on_the_terminal(table, client):

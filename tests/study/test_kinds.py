@@ -52,7 +52,7 @@ def clean(client):
 @pytest.mark.parametrize("other", [[[*row, 1] for row in GRID], [row[:-3] for row in GRID]])
 def test_two_sheets_stop_and_the_user_can_choose(client, clean, other):
     book = workbook(GRID, other)
-    assert post(client, book).json()["detail"][0]["choices"] == ["Data 0", "Data 1"]
+    assert post(client, book).json()["detail"][0]["ctx"]["choices"] == ["Data 0", "Data 1"]
     chosen = post(client, book, sheet="data 0")
     assert outcome(chosen) == clean
     assert "'Data 1'" in chosen.json()["warnings"][0]["message"]

@@ -100,7 +100,7 @@ STOPS = {
     "In row 7, who holds 'N/A'": (change("who", 5, "N/A"), {}),
     "In row 7, beta is -1": (change("beta", 5, -1), {}),
     "In row 7, PPE is -1": (change("beta", 5, -20).with_columns(PPE=pl.col("beta") / 20), {}),
-    "as a percentage, send 0.01": (
+    "as a percentage, the value is 0.01": (
         change("beta", 5, 1000).with_columns((pl.col("beta") / 1000).alias("MDVP:Jitter(%)")),
         {},
     ),

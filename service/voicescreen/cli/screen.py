@@ -1,18 +1,19 @@
 """`voicescreen screen`: from files to the terminal, JSON or a table."""
 
 import sys
-from collections.abc import Generator, Iterable
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import get_args
 
 import polars as pl
+from threadpoolctl import threadpool_limits
 
 from voicescreen.audio import TASKS
 from voicescreen.audio.files import is_audio, read_audio
 from voicescreen.cli.display import TerminalSink
-from voicescreen.common.files import path_text, protect_inputs
+from voicescreen.common.files import path_text, protect_inputs, rereadable
 from voicescreen.common.progress import tracking
 from voicescreen.common.terminal import tell
 from voicescreen.errors import InputError
@@ -22,11 +23,13 @@ from voicescreen.results import Level, Options, TableChoices
 from voicescreen.scoring.loaded_model import LoadedModel
 from voicescreen.scoring.tally import Tally
 from voicescreen.study.audio import measure_rows
+from voicescreen.study.columns import is_speaker_results
 from voicescreen.study.document import JsonSink
-from voicescreen.study.flat import FlatSink, is_speaker_results
-from voicescreen.study.rows import Rows, read_rows, wanted_by
+from voicescreen.study.flat import FlatSink
+from voicescreen.study.rows import Rows, other_columns, read_rows, wanted_by
 from voicescreen.study.run import Sink, screen_study
-from voicescreen.tables import Wanted, read_table
+from voicescreen.study.workbook import SHEETS, WorkbookSink
+from voicescreen.tables import Table, Wanted, read_table
 from voicescreen.tables.writer import output_paths, writing_tables
 
 _LEVELS = get_args(Level)
@@ -44,16 +47,22 @@ def screen_files(
     protect_inputs(files, written)
     for beside in written[1:]:
         _refuse_foreign(beside)
-    with ExitStack() as stack:
+    # The products are small, and idle BLAS threads would spin on the cores that others need.
+    with threadpool_limits(1), ExitStack() as stack:
         blocks: Iterable[Rows]
         if _are_audio(files):
             model, rows = _audio_rows(files, model_name)
             blocks = [rows]
         else:
             model = load(model_name)
-            blocks = stack.enter_context(closing(_table_rows(files, model, choices)))
+            blocks = stack.enter_context(
+                closing(_table_rows(files, model, choices, is_export=bool(output)))
+            )
         sinks: list[Sink] = []
-        if output:
+        if output and len(written) == 1:
+            sheets = stack.enter_context(writing_tables(output, SHEETS))
+            sinks.append(WorkbookSink(model, options, sheets))
+        elif output:
             receivers = stack.enter_context(writing_tables(output, _LEVELS))
             sinks.append(FlatSink(model, options, dict(zip(_LEVELS, receivers, strict=True))))
         if as_json:
@@ -108,18 +117,31 @@ def _audio_rows(files: list[Path], model_name: str | None) -> tuple[LoadedModel,
 
 
 def _table_rows(
-    files: list[Path], model: LoadedModel, choices: TableChoices
+    files: list[Path], model: LoadedModel, choices: TableChoices, is_export: bool
 ) -> Generator[Rows, None, None]:
-    for file in files:
+    sources = {file: rereadable(file) for file in files}
+
+    @contextmanager
+    def opened(file: Path) -> Iterator[Table]:
         try:
-            with (
-                read_table(file, wanted_by(model, choices)) as table,
-                tracking(table.chunks, "Screening", table.expected_chunks) as chunks,
-            ):
-                for rows in read_rows(replace(table, chunks=chunks), model, choices):
-                    if len(files) > 1 and rows.source:  # a row number alone would be ambiguous
-                        rows.source.file = name = path_text(file)
-                        rows = replace(rows, labels=rows.labels.with_columns(file=pl.lit(name)))
-                    yield rows
+            with read_table(sources[file], wanted_by(model, choices)) as table:
+                yield table
         except InputError as error:
             raise InputError(f"{file}: {error}") from None
+
+    carry: dict[str, int] = {}
+    for file in files[1:] if is_export else []:  # an export's columns are fixed by its first row
+        with opened(file) as table:
+            carry |= other_columns(table, model, choices)
+    for number, file in enumerate(files):
+        with (
+            opened(file) as table,
+            tracking(table.chunks, "Screening", table.expected_chunks) as chunks,
+        ):
+            if is_export and not number:
+                carry = other_columns(table, model, choices) | carry
+            for rows in read_rows(replace(table, chunks=chunks), model, choices, [*carry]):
+                if len(files) > 1 and rows.source:  # a row number alone would be ambiguous
+                    rows.source.file = name = path_text(file)
+                    rows = replace(rows, labels=rows.labels.with_columns(file=pl.lit(name)))
+                yield rows

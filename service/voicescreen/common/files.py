@@ -43,6 +43,11 @@ def read_whole(path: Path) -> bytes:
     return sys.stdin.buffer.read() if path == STANDARD_INPUT else path.read_bytes()
 
 
+def rereadable(path: Path) -> Path | bytes:
+    """A pipe cannot be read twice, so its content stands in for it."""
+    return path if path != STANDARD_INPUT and path.is_file() else read_whole(path)
+
+
 def write_folder(folder: Path, files: Mapping[str, bytes | None]) -> Path | None:
     """Write files that belong together. One whose content is None must no longer be there.
 

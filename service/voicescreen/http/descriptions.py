@@ -1,19 +1,29 @@
 """What the service says about a model, to programs and in its OpenAPI document."""
 
 from collections.abc import Container
+from itertools import pairwise
 from typing import Any
 
 from pydantic import BaseModel, Field
 
 from voicescreen.audio.task import Prompt
 from voicescreen.evidence import Evidence, ExternalEvidence
-from voicescreen.model_file import Provenance
+from voicescreen.model_file import Feature, Provenance
 from voicescreen.results import Options
 from voicescreen.scoring.inputs import MAX_ID_LENGTH, Input
 from voicescreen.scoring.loaded_model import LoadedModel
-from voicescreen.scoring.wording import STABLE_FROM
+from voicescreen.scoring.wording import NOTICE, STABLE_FROM, Limit, conditions, limits_of
+from voicescreen.settings import MIB, Settings
 
 _FILE = {"type": "string", "format": "binary"}
+
+
+class Band(BaseModel):
+    """One of LIME's bands of a measure: above `lower`, and up to `upper`. Null is no bound."""
+
+    condition: str = Field(description="As an answer's LIME weight names it.")
+    lower: float | None
+    upper: float | None
 
 
 class InputDescription(BaseModel):
@@ -26,6 +36,7 @@ class InputDescription(BaseModel):
     usual: tuple[float, float] | None = Field(description="5th and 95th training percentiles.")
     training_range: tuple[float, float]
     possible_range: tuple[float, float] | None
+    bands: list[Band]
 
 
 class Importance(BaseModel):
@@ -44,15 +55,22 @@ class TaskDescription(BaseModel):
     """What to record for an audio model, and what is measured in it."""
 
     name: str
+    holds: str = Field(description='Completes "The recording holds".')
     rank: int = Field(description="The lowest is the one to offer first.")
     prompt: Prompt
     measures: list[MeasureDescription]
+
+
+class NoticeParts(BaseModel):
+    general: str
+    limits: list[Limit] = Field(description="The gravest first.")
 
 
 class ModelDescription(BaseModel):
     name: str
     version: str
     notice: str
+    notice_parts: NoticeParts
     is_default: bool = Field(description="It answers /v1/screen and /v1/screen/batch.")
     is_default_audio: bool = Field(description="It answers /v1/screen/audio for its task.")
     takes_audio: bool
@@ -67,6 +85,8 @@ class ModelDescription(BaseModel):
     threshold: float
     target_sensitivity: float
     max_batch_rows: int
+    max_upload_bytes: int
+    max_audio_files: int
     inputs: list[InputDescription]
     examples: dict[str, dict[str, float]] = Field(description="Made up from class averages.")
     importance: list[Importance]
@@ -75,15 +95,16 @@ class ModelDescription(BaseModel):
 
 
 def describe_model(
-    model: LoadedModel, *, is_default: bool, is_default_audio: bool, max_batch_rows: int
+    model: LoadedModel, settings: Settings, *, is_default_audio: bool, max_batch_rows: int
 ) -> ModelDescription:
     spec = model.spec
     features = {feature.name: feature for feature in spec.features}
     return ModelDescription(
         name=model.name,
         version=model.version,
-        notice=model.writer.about["recordings"]["notice"],
-        is_default=is_default,
+        notice=model.writer.notice,
+        notice_parts=NoticeParts(general=NOTICE, limits=limits_of(spec)),
+        is_default=model.name == settings.default_model,
         is_default_audio=is_default_audio,
         takes_audio=model.why_not_audio is None,
         task=TaskDescription.model_validate(model.task, from_attributes=True)
@@ -98,6 +119,8 @@ def describe_model(
         threshold=spec.threshold,
         target_sensitivity=spec.target_sensitivity,
         max_batch_rows=max_batch_rows,
+        max_upload_bytes=settings.max_upload_mib * MIB,
+        max_audio_files=settings.max_audio_files,
         inputs=[
             InputDescription(
                 name=each.name,
@@ -109,6 +132,7 @@ def describe_model(
                 usual=features[each.name].usual if each.required else None,
                 training_range=(each.column.minimum, each.column.maximum),
                 possible_range=each.possible if each.entry else None,
+                bands=_bands(features[each.name]) if each.required else [],
             )
             for each in model.inputs.all
         ],
@@ -120,6 +144,14 @@ def describe_model(
         evidence=spec.evidence,
         provenance=spec.provenance,
     )
+
+
+def _bands(feature: Feature) -> list[Band]:
+    bounds = pairwise([None, *feature.quartiles, None])
+    return [
+        Band(condition=condition, lower=lower, upper=upper)
+        for condition, (lower, upper) in zip(conditions(feature), bounds, strict=True)
+    ]
 
 
 def measures_schema(model: LoadedModel) -> dict[str, Any]:

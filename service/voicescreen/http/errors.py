@@ -43,7 +43,7 @@ class Fault(BaseModel):
     type: str
     loc: list[str] = Field(description="Where: `body` or `query`, then the field.")
     msg: str = Field(description="What is wrong, and how to mend it.")
-    choices: list[str] = Field([], description="What to choose from, such as a workbook's sheets.")
+    ctx: dict[str, Any] = Field({}, description="Facts from the message, where there are any.")
 
 
 class Refusal(BaseModel):
@@ -69,7 +69,7 @@ def refusal(
 ) -> Response:
     detail = [
         {"type": each.code, "loc": _location(status, each), "msg": each.message}
-        | ({"choices": each.choices} if each.choices else {})
+        | ({"ctx": each.context} if each.context else {})
         for each in problems
     ]
     return Response(orjson.dumps({"detail": detail}), status, headers, "application/json")

@@ -2,6 +2,8 @@
 
 import io
 from collections.abc import Iterable
+from contextlib import ExitStack
+from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import quote
 
@@ -23,6 +25,12 @@ _PASTED_ROWS, _PASTED_BYTES = 10_000, 2**24
 Upload = tuple[str, bytes]
 
 
+class Form(StrEnum):
+    JSON = "application/json"
+    CSV = "text/csv"
+    WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
+
 class Outcome(NamedTuple):
     body: bytes
     tally: Tally
@@ -35,16 +43,17 @@ def screen_recording(model: LoadedModel, recording: Recording, options: Options)
 
 
 def screen_table(
-    model: LoadedModel, data: bytes, options: BatchOptions, as_csv: bool, rows: int, unpacked: int
+    model: LoadedModel, data: bytes, options: BatchOptions, form: Form, rows: int, unpacked: int
 ) -> Outcome:
-    from voicescreen.study.rows import read_rows, wanted_by
+    from voicescreen.study.rows import other_columns, read_rows, wanted_by
     from voicescreen.tables import read_table
     from voicescreen.tables.table import Limits
 
     with read_table(data, wanted_by(model, options), Limits(rows, unpacked, COMMAND_LINE)) as table:
         # All of it is read first, so that too long a table is refused before any work is done.
         table.chunks = iter(list(table.chunks))
-        return _screen(model, read_rows(table, model, options), options, as_csv)
+        carry = [] if form == Form.JSON else [*other_columns(table, model, options)]
+        return _screen(model, read_rows(table, model, options, carry), options, form)
 
 
 def read_pasted(model: LoadedModel, data: bytes) -> Pasted:
@@ -70,30 +79,32 @@ def read_pasted(model: LoadedModel, data: bytes) -> Pasted:
 
 
 def screen_audio(
-    models: dict[str, LoadedModel], files: list[Upload], options: BatchOptions, as_csv: bool
+    models: dict[str, LoadedModel], files: list[Upload], options: BatchOptions, form: Form
 ) -> Outcome:
     from voicescreen.study.audio import measure_rows
 
     model, rows = measure_rows(models, files)
-    return _screen(model, [rows], options, as_csv)
+    return _screen(model, [rows], options, form)
 
 
 def _screen(
-    model: LoadedModel, blocks: Iterable["Rows"], options: BatchOptions, as_csv: bool
+    model: LoadedModel, blocks: Iterable["Rows"], options: BatchOptions, form: Form
 ) -> Outcome:
     from voicescreen.study.document import JsonSink
     from voicescreen.study.flat import FlatSink
-    from voicescreen.study.run import screen_study
-    from voicescreen.tables.writer import csv_writer
+    from voicescreen.study.run import Sink, screen_study
+    from voicescreen.study.workbook import SHEETS, WorkbookSink
+    from voicescreen.tables.writer import csv_writer, workbook_writer
 
     body = io.BytesIO()
-    sink = (
-        FlatSink(model, options, {options.level: csv_writer(body)})
-        if as_csv
-        else JsonSink(model, options, body.write)
-    )
-    tally, findings = screen_study(model, blocks, options, [sink])
-    return Outcome(body.getvalue(), tally, _as_headers(findings) if as_csv else {})
+    with ExitStack() as stack:
+        sink: Sink = JsonSink(model, options, body.write)
+        if form == Form.CSV:
+            sink = FlatSink(model, options, {options.level: csv_writer(body)})
+        elif form == Form.WORKBOOK:
+            sink = WorkbookSink(model, options, stack.enter_context(workbook_writer(body, SHEETS)))
+        tally, findings = screen_study(model, blocks, options, [sink])
+    return Outcome(body.getvalue(), tally, {} if form == Form.JSON else _as_headers(findings))
 
 
 def _as_headers(findings: "Findings") -> dict[str, str]:

@@ -30,7 +30,7 @@ def models_router(served: dict[str, Served], settings: Settings) -> APIRouter:
     described = {
         name: describe_model(
             each.model,
-            is_default=name == settings.default_model,
+            settings,
             is_default_audio=each.model in for_audio,
             max_batch_rows=batch_row_limit(each.model, settings),
         )

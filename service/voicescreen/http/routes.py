@@ -10,7 +10,8 @@ from starlette.types import Receive, Scope, Send
 
 from voicescreen.http import descriptions
 from voicescreen.http.errors import REFUSALS
-from voicescreen.http.screening import CSV, ScreeningRoutes
+from voicescreen.http.jobs import Form
+from voicescreen.http.screening import ScreeningRoutes
 from voicescreen.results import (
     AudioStudy,
     BatchOptions,
@@ -101,7 +102,14 @@ class RouteMounter:
         parameters: list[dict[str, Any]],
         content: dict[str, Any],
     ) -> None:
-        as_csv: dict[int | str, Any] = {200: {"content": {CSV: {"schema": {"type": "string"}}}}}
+        as_csv: dict[int | str, Any] = {
+            200: {
+                "content": {
+                    Form.CSV.value: {"schema": {"type": "string"}},
+                    Form.WORKBOOK.value: {"schema": {"type": "string", "format": "binary"}},
+                }
+            }
+        }
         body = {"required": True, "content": content}
         route = DirectRoute(
             path,

@@ -15,13 +15,14 @@ from voicescreen.http.bodies import (
 )
 from voicescreen.http.coalescer import Coalescer
 from voicescreen.http.errors import UnauthorisedError
+from voicescreen.http.jobs import Form
 from voicescreen.http.metrics import Metrics
 from voicescreen.http.workers import Workers
 from voicescreen.results import BatchOptions
 from voicescreen.scoring.loaded_model import LoadedModel
 from voicescreen.settings import MIB, Settings
 
-JSON, CSV = "application/json", "text/csv"
+JSON = Form.JSON.value
 _MAX_BATCH_CELLS = 500_000  # rows × features; the answer takes about 220 bytes for each
 _UNPACKED_FACTOR = 2
 
@@ -72,7 +73,7 @@ class ScreeningRoutes:
                 self.model,
                 data,
                 options,
-                kind == CSV,
+                kind,
                 rows,
                 unpacked,
             )
@@ -85,7 +86,7 @@ class ScreeningRoutes:
         with self._workers.place():
             files = await read_uploads(request, self._settings, self._settings.max_audio_files)
             outcome = await self._workers.run(
-                request, jobs.screen_audio, models, files, options, kind == CSV
+                request, jobs.screen_audio, models, files, options, kind
             )
         return self._respond(outcome, kind)
 
@@ -107,12 +108,14 @@ class ScreeningRoutes:
                 "The API key is missing or wrong. Send it as `Authorization: Bearer KEY`."
             )
 
-    def _begin(self, request: Request) -> tuple[BatchOptions, str]:
+    def _begin(self, request: Request) -> tuple[BatchOptions, Form]:
         self._authorise(request)
         check_declared_size(request, self._settings)
         accepted = request.headers.get("accept", "").lower()
-        wants_csv = CSV in accepted.partition(JSON)[0]
-        return read_query(BatchOptions, request.scope["query_string"]), CSV if wants_csv else JSON
+        form = min(
+            (each for each in Form if each in accepted), key=accepted.find, default=Form.JSON
+        )
+        return read_query(BatchOptions, request.scope["query_string"]), form
 
     def _respond(self, outcome: jobs.Outcome, kind: str) -> Response:
         self._metrics.count_screened(outcome.tally)

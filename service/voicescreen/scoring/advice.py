@@ -6,7 +6,7 @@ from voicescreen.errors import InputError, Problem
 
 BARE_NUMBERS = (
     "Numbers without names cannot be matched to measures. Put each measure's name above its "
-    'value or, in JSON, send an object such as {"spread1": -4.8, "PPE": 0.28}.'
+    'value or, in JSON, give an object such as {"spread1": -4.8, "PPE": 0.28}.'
 )
 
 _PRAAT = re.compile(r"(?im)^\s*(jitter \(local\)|shimmer \(local\)|median pitch):")

@@ -10,24 +10,12 @@ import numpy as np
 
 from voicescreen.common.arrays import Floats
 from voicescreen.results import Level, Options
+from voicescreen.scoring.population import meaning_of_calls
 from voicescreen.scoring.scorer import Scorer
 from voicescreen.scoring.scores import Scores
 from voicescreen.scoring.wording import Summariser, clipping_warning, conditions, notice_of
 
 Answer = dict[str, Any]
-
-
-def predictive_values(
-    sensitivity: float, specificity: float, prevalence: float
-) -> tuple[float, float]:
-    """PPV and NPV. A call that is never made tells nothing, so it leaves the prevalence as is."""
-    found, cleared = sensitivity * prevalence, specificity * (1 - prevalence)
-    referrals = found + (1 - specificity) * (1 - prevalence)
-    clearances = cleared + (1 - sensitivity) * prevalence
-    return (
-        found / referrals if referrals else prevalence,
-        cleared / clearances if clearances else 1 - prevalence,
-    )
 
 
 def _about(scorer: Scorer, level: Literal["recording", "speaker"]) -> Answer:
@@ -57,6 +45,7 @@ class AnswerWriter:
         self._membership = np.array(
             [[f.family == family for f in spec.features] for family in self._families], float
         )
+        self.notice = notice_of(spec)
         self.about = {
             "recordings": _about(scorer, "recording"),
             "speakers": _about(scorer, "speaker"),
@@ -72,9 +61,11 @@ class AnswerWriter:
         """Complete each of `identities`, which say whose answer they are, and return them."""
         threshold, about = self._scorer.spec.threshold, self.about[level]
         prevalence, calls = options.prevalence, self._scorer.calls
-        ppv, npv = prevalence, 1 - prevalence
+        ppv, npv, people = prevalence, 1 - prevalence, None
         if self._scorer.makes_calls:
-            ppv, npv = predictive_values(about["sensitivity"], about["specificity"], prevalence)
+            ppv, npv, people = meaning_of_calls(
+                about["sensitivity"], about["specificity"], prevalence
+            )
         contributions, orders = scores.contributions.tolist(), _strongest(scores.contributions)
         summary = self._summariser.summary
         absent = [None] * len(identities)
@@ -119,6 +110,7 @@ class AnswerWriter:
                     "risk": at_prevalence,
                     "ppv": ppv,
                     "npv": npv,
+                    "thousand": people,
                 },
                 "summary": summary(above, borderline, parts, order),
                 "shap": shap,

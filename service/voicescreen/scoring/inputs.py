@@ -188,7 +188,7 @@ class Inputs:
                 f"{each.name} is {value:g}, above {self.names[upper]} at {row[upper]:g}. "
                 "Check whether the two were swapped."
             )
-            return Problem("inconsistent", message, each.name)
+            return Problem("inconsistent", message, each.name, {"above": self.names[upper]})
         stated = (
             f"{each.name} is {value:g}, outside what a voice can give: {lowest:g} to {highest:g}, "
             f"unit: {each.entry.unit}."
@@ -196,8 +196,9 @@ class Inputs:
         for unit, factor in each.entry.wrong_units:
             if lowest < value * factor <= highest:
                 meant = np.format_float_positional(value * factor, 6, fractional=False, trim="-")
-                advice = f"If it was given as {unit}, send {meant}."
-                return Problem("wrong_unit", f"{stated} {advice}", each.name)
+                advice = f"If it was given as {unit}, the value is {meant}."
+                facts = {"given_as": unit, "meant": float(meant)}
+                return Problem("wrong_unit", f"{stated} {advice}", each.name, facts)
         return Problem("impossible_value", f"{stated} Check its unit and column.", each.name)
 
 

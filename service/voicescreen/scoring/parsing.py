@@ -18,7 +18,7 @@ def parse_json(data: bytes) -> Any:
             message = f"The JSON is ambiguous: it has a {cause[9:160]}. Give each name once."
             raise InputError.of([Problem("ambiguous", message)]) from None
         refuse_praat_report(data[:4096].decode(errors="replace"))
-        message = f"This is not valid JSON: {cause}. Send an object of measures by name."
+        message = f"This is not valid JSON: {cause}. Give an object of measures by name."
         raise InputError.of([Problem("json_invalid", message)]) from None
     if not isinstance(content, dict):
         refuse_bare_numbers(content)

@@ -1,7 +1,9 @@
 """The plain-language parts of an answer."""
 
 import math
+import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 
 from voicescreen.audio.tasks import TASKS, task_of
@@ -26,45 +28,60 @@ STABLE_FROM = 0.9
 """A measure is stable if it pushes the same way in this share of the refits."""
 
 
+@dataclass(frozen=True)
+class Limit:
+    """Something that a user must know about a model."""
+
+    headline: str
+    detail: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.headline} {self.detail}".strip()
+
+
 def notice_of(spec: ModelFile) -> str:
-    return " ".join([NOTICE, *limits_of(spec)])
+    return " ".join([NOTICE, *map(str, limits_of(spec))])
 
 
-def limits_of(spec: ModelFile) -> list[str]:
-    """What a user must know about a model, the gravest first."""
-    return list(
-        filter(None, [_why_no_call(spec) or _clears_few(spec), _assumed(spec), spec.caveat])
-    )
+def limits_of(spec: ModelFile) -> list[Limit]:
+    """The gravest first."""
+    found = [_why_no_call(spec) or _clears_few(spec), _assumed(spec), _caveat(spec)]
+    return [limit for limit in found if limit]
 
 
-def _assumed(spec: ModelFile) -> str | None:
+def _caveat(spec: ModelFile) -> Limit | None:
+    """It is stored as its author wrote it, and its first sentence leads."""
+    return Limit(*re.split(r"(?<=\.) ", spec.caveat, maxsplit=1)) if spec.caveat else None
+
+
+def _assumed(spec: ModelFile) -> Limit | None:
     if not spec.adaptation or spec.adaptation.patients:
         return None
-    return (
+    return Limit(
         "This model was adapted with healthy volunteers only, so its sensitivity here is assumed, "
         "not measured."
     )
 
 
-def _clears_few(spec: ModelFile) -> str | None:
+def _clears_few(spec: ModelFile) -> Limit | None:
     most_external = spec.evidence.most_external
     cleared = min(most_external(level).specificity.value for level in ("recording", "speaker"))
     if cleared >= _FEW_CLEARED:
         return None
-    return f"This model clears only {math.floor(100 * cleared)}% of healthy people."
+    return Limit(f"This model clears only {math.floor(100 * cleared)}% of healthy people.")
 
 
-def _why_no_call(spec: ModelFile) -> str | None:
+def _why_no_call(spec: ModelFile) -> Limit | None:
     """Why a model answers `inconclusive`, if it does."""
     evidence = spec.evidence
     if evidence.beats_chance:
         return None
     auc = evidence.most_external("speaker").auc
     where = "At sites" if evidence.held_out_sites else "On speakers"
-    return (
-        "This model makes no call, because it has not shown that it beats chance. "
+    return Limit(
+        "This model makes no call, because it has not shown that it beats chance.",
         f"{where} that it had never heard, its AUC was {auc.value:.2f} (95% interval "
-        f"{auc.low:.2f} to {auc.high:.2f}), where a coin toss gives 0.50."
+        f"{auc.low:.2f} to {auc.high:.2f}), where a coin toss gives 0.50.",
     )
 
 
@@ -80,9 +97,10 @@ class Summariser:
         self, spec: ModelFile, inputs: Sequence[Input], stability: Sequence[float]
     ) -> None:
         self._is_stable = [share >= STABLE_FROM for share in stability]
-        headline, _, more = " ".join(limits_of(spec)).partition(". ")
-        pointer = "; see the model's notice." if more else "."
-        self._ending = f" {headline.rstrip('.')}{pointer}" if headline else ""
+        self._ending = ""
+        if limits := limits_of(spec):
+            pointer = "; see the model's notice." if limits[1:] or limits[0].detail else "."
+            self._ending = f" {limits[0].headline.rstrip('.')}{pointer}"
         self._no_call = not spec.evidence.beats_chance and (
             "Inconclusive: the risk neither refers nor clears anyone, because this model has not "
             f"shown that it beats chance. {_instead(spec)}"

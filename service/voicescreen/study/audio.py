@@ -60,7 +60,7 @@ def measure_rows(
 def _need_one_usable(names: list[str], problems: dict[int, list[Problem]]) -> None:
     if len(problems) == len(names):
         named = [
-            Problem(each.code, f"{names[place]}: {each.message}", "file")
+            Problem(each.code, f"{names[place]}: {each.message}", "file", {"cause": each.message})
             for place in sorted(problems)
             for each in problems[place]
         ]

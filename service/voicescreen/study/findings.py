@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass, field, replace
 
-import numpy as np
-
 from voicescreen.common.text import listed, quoted
 from voicescreen.errors import Problem
 from voicescreen.results import Source, StudyWarning
@@ -26,10 +24,8 @@ class Findings:
         if rows.source and rows.source is not next(reversed(self.sources), None):
             self.sources.append(rows.source)
         speakers, numbers = rows.labels["speaker"], rows.labels["row"]
-        usable = np.ones(len(rows.values), bool)
-        usable[list(rows.problems)] = False
         problems = {}
-        found = self._repeats.find(speakers, rows.takes, numbers, rows.values, usable)
+        found = self._repeats.find(speakers, rows.takes, numbers, rows.values, rows.usable)
         for place, repeat in sorted(found.items()):
             earlier = f"row {repeat.earlier_row}" + " of its file" * (len(self.sources) > 1)
             if repeat.is_certain:
@@ -73,5 +69,6 @@ def _how_read(source: Source) -> str:
         f"{what} from the column {quoted(name)}" if name is not None else f"no {what}"
         for what, name in (("ids", source.id_column), ("speakers", source.speaker_column))
     )
-    sheet = f"the sheet {quoted(source.sheet)} of " if source.sheet else ""
-    return f"Read {sheet}{source.file or 'the table'}, with {ids} and {speakers}."
+    sheet = source.sheet and f"the sheet {quoted(source.sheet)}"
+    what = " of ".join(filter(None, [sheet, source.file])) or "the table"
+    return f"Read {what}, with {ids} and {speakers}."

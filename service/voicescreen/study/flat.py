@@ -1,6 +1,5 @@
 """A study's results as flat tables: one row for each input row or speaker."""
 
-import re
 from collections.abc import Callable
 
 import numpy as np
@@ -9,46 +8,59 @@ import polars as pl
 from voicescreen.common.arrays import Flags, Floats
 from voicescreen.results import Level, Options
 from voicescreen.scoring.loaded_model import LoadedModel
+from voicescreen.study.columns import apart_from_ours
 from voicescreen.study.findings import Findings
 from voicescreen.study.run import ResultBlock
 from voicescreen.tables.cells import no_text
 
+Receiver = Callable[[pl.DataFrame], object]
+
 _NO_RECORDING = "None of this speaker's recordings could be used."
-_RESULT_COLUMN = re.compile(
-    r"(shap|lime)[_:].+|(risk|retake)(_low|_high)?|borderline|threshold|population_risk"
-    r"|outside_training_range|error|model|near_twins"
-)
-
-
-def is_speaker_results(header: list[str]) -> bool:
-    """Whether this or an earlier release wrote these columns, and nobody has added any."""
-    return header[:4] == ["speaker", "recordings", "rejected", "call"] and all(
-        map(_RESULT_COLUMN.fullmatch, header[4:])
-    )
 
 
 class FlatSink:
     """Hands a frame for each block to the receiver for its level."""
 
     def __init__(
-        self,
-        model: LoadedModel,
-        options: Options,
-        receivers: dict[Level, Callable[[pl.DataFrame], object]],
+        self, model: LoadedModel, options: Options, receivers: dict[Level, Receiver]
     ) -> None:
         self._model, self._options, self._receivers = model, options, receivers
 
     def add(self, block: ResultBlock) -> None:
         if block.level in self._receivers:
-            self._receivers[block.level](self._frame(block))
+            self._receivers[block.level](self.frame(block))
 
     def finish(self, findings: Findings) -> None:
         pass
 
-    def _frame(self, block: ResultBlock) -> pl.DataFrame:
+    def frame(self, block: ResultBlock) -> pl.DataFrame:
+        labels, model = block.labels, self._model
+        if "measures" in labels.columns:
+            labels = labels.unnest("measures")
+        results, explanations = self._results(block), self._explanations(block)
+        errors = no_text(len(labels))
+        if not block.usable.all():
+            failed = np.flatnonzero(~block.usable)
+            places = pl.Series(np.cumsum(block.usable) - 1).scatter(failed, None)
+            results, explanations = (
+                [each.gather(places) for each in part] for part in (results, explanations)
+            )
+            causes = [each["message"] for each in block.errors] or [_NO_RECORDING] * len(failed)
+            errors = errors.scatter(failed, causes)
+        remarks = {"error": errors}
+        if block.level == "speakers":
+            remarks["near_twins"] = pl.Series(block.twins or [None] * len(labels), dtype=pl.String)
+        about = {"model": f"{model.name} {model.version}", "notice": model.writer.notice}
+        remarks |= {name: _repeated(text, len(labels)) for name, text in about.items()}
+        own = (column.alias(apart_from_ours(column.name)) for column in block.own)
+        said = (column.alias(name) for name, column in remarks.items())
+        return pl.DataFrame([*labels, *own, *results, *said, *explanations])
+
+    def _results(self, block: ResultBlock) -> list[pl.Series]:
         model, scores, count = self._model, block.scores, len(block.scores.risk)
         unknown = pl.Series(dtype=pl.Float64).clear(count)
-        numbers: dict[str, Floats | Flags | pl.Series] = {
+        columns: dict[str, Floats | Flags | pl.Series] = {
+            "call": pl.Series(model.calls).gather(scores.reaches_threshold.astype(np.uint32)),
             "risk": scores.risk,
             "risk_low": scores.risk_low,
             "risk_high": scores.risk_high,
@@ -56,42 +68,23 @@ class FlatSink:
             "retake_high": unknown if scores.retake_high is None else scores.retake_high,
             "borderline": scores.borderline,
             "threshold": np.full(count, model.spec.threshold),
+            "prevalence": np.full(count, self._options.prevalence),
             "population_risk": scores.population_risk,
+            "outside_training_range": self._clipped_features(block),
         }
-        explanations: dict[str, Floats] = {}
+        return [pl.Series(name, column) for name, column in columns.items()]
+
+    def _explanations(self, block: ResultBlock) -> list[pl.Series]:
+        scores, columns = block.scores, dict[str, Floats]()
         if self._options.with_shap:
-            explanations["shap_base_value"] = np.full(count, model.spec.intercept)
-            explanations |= self._by_feature("shap", scores.contributions)
+            columns["shap_base_value"] = np.full(len(scores.risk), self._model.spec.intercept)
+            columns |= self._by_feature("shap", scores.contributions)
         if scores.lime:
-            explanations["lime_intercept"] = scores.lime.intercept
-            explanations["lime_local_prediction"] = scores.lime.local_prediction
-            explanations["lime_r2"] = scores.lime.r2
-            explanations |= self._by_feature("lime", scores.lime.weights)
-        calls = pl.Series(model.calls).gather(scores.reaches_threshold.astype(np.uint32))
-        results = pl.DataFrame(
-            {
-                "call": calls,
-                **numbers,
-                "outside_training_range": self._clipped_features(block),
-                "error": no_text(count),
-                "model": pl.Series([f"{model.name} {model.version}"]).new_from_index(0, count),
-                **explanations,
-            }
-        )
-        if not block.usable.all():
-            failed = np.flatnonzero(~block.usable)
-            places = pl.Series(np.cumsum(block.usable) - 1).scatter(failed, None)
-            causes = [each["message"] for each in block.errors] or [_NO_RECORDING] * len(failed)
-            error = no_text(len(places)).scatter(failed, causes)
-            results = results.select(pl.all().gather(places)).with_columns(error=error)
-        labels = block.labels
-        if "measures" in labels.columns:
-            labels = labels.unnest("measures")
-        if block.level == "speakers":
-            results = results.with_columns(
-                near_twins=pl.lit(pl.Series(block.twins or [None] * len(labels), dtype=pl.String))
-            )
-        return labels.hstack(results)
+            columns["lime_intercept"] = scores.lime.intercept
+            columns["lime_local_prediction"] = scores.lime.local_prediction
+            columns["lime_r2"] = scores.lime.r2
+            columns |= self._by_feature("lime", scores.lime.weights)
+        return [pl.Series(name, column) for name, column in columns.items()]
 
     def _by_feature(self, method: str, effects: Floats) -> dict[str, Floats]:
         names = (f"{method}:{feature}" for feature in self._model.features)
@@ -103,3 +96,7 @@ class FlatSink:
             feature = self._model.features[place]
             names[row] = f"{names[row]} | {feature}" if names[row] else feature
         return pl.Series(names, dtype=pl.String)
+
+
+def _repeated(text: str, count: int) -> pl.Series:
+    return pl.Series([text]).new_from_index(0, count)

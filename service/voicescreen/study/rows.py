@@ -1,21 +1,22 @@
 """A table's rows as a model's inputs, with what is wrong in each."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
 import polars as pl
 
-from voicescreen.common.arrays import Floats
+from voicescreen.common.arrays import Flags, Floats
 from voicescreen.common.text import listed, name_key, quoted
 from voicescreen.errors import InputError, Problem
 from voicescreen.results import Source, TableChoices
 from voicescreen.scoring.inputs import EXTRACTOR_FIELD, MAX_ID_LENGTH, Inputs, not_a_number
 from voicescreen.scoring.loaded_model import LoadedModel
+from voicescreen.study.carried import carried, own_columns
 from voicescreen.tables import OVERFLOW, ROW, Table, Wanted
-from voicescreen.tables.cells import NumberReader, as_text, no_text
-from voicescreen.tables.labels import ID_COLUMNS, LabelColumns, id_places
+from voicescreen.tables.cells import NumberReader, as_text
+from voicescreen.tables.labels import ID_COLUMNS, LabelColumns, Labels, id_places
 from voicescreen.tables.people import oxford_speakers, speakers_in
 from voicescreen.tables.summaries import SummaryFinder
 from voicescreen.tables.table import list_columns
@@ -41,6 +42,14 @@ class Rows:
     problems: dict[int, list[Problem]]
     """By place in this block."""
     source: Source | None = None
+    own: Sequence[pl.Series] = ()
+    """The user's other columns, where an export is to carry them."""
+
+    @property
+    def usable(self) -> Flags:
+        usable = np.ones(len(self.values), bool)
+        usable[list(self.problems)] = False
+        return usable
 
 
 def wanted_by(model: LoadedModel, choices: TableChoices) -> Wanted:
@@ -49,12 +58,25 @@ def wanted_by(model: LoadedModel, choices: TableChoices) -> Wanted:
     return Wanted(model.inputs.keys, frozenset({name_key(speaker)}), choices.sheet)
 
 
-def read_rows(table: Table, model: LoadedModel, choices: TableChoices) -> Iterator[Rows]:
+def other_columns(table: Table, model: LoadedModel, choices: TableChoices) -> dict[str, int]:
+    """Those that hold no measure, id or speaker."""
+    speaker = _speaker_place(table, choices.speaker, model.spec.speaker_column)
+    labels = LabelColumns.of(table, choices.id, speaker)
+    used = {*match_columns(table, model.inputs).values(), speaker, labels.id}
+    return own_columns(table.header, used | {table.find(EXTRACTOR_FIELD)})
+
+
+def read_rows(
+    table: Table, model: LoadedModel, choices: TableChoices, carry: Sequence[str] = ()
+) -> Iterator[Rows]:
+    """`carry` names `other_columns`, of this table or of others in the study."""
     first = next(table.chunks)
     reader = RowReader(table, first, model, choices)
+    places = other_columns(table, model, choices) if carry else {}
     for chunk in chain([first], table.chunks):
         for start in range(0, max(len(chunk), 1), _BLOCK_ROWS):
-            yield reader.read(chunk.slice(start, _BLOCK_ROWS))
+            block = chunk.slice(start, _BLOCK_ROWS)
+            yield replace(reader.read(block), own=carried(block, places, carry))
 
 
 class RowReader:
@@ -90,23 +112,24 @@ class RowReader:
         values = np.full((len(chunk), len(self._inputs.all)), np.nan)
         values[:, list(self._found)] = self._numbers.read(chunk)
         problems = {
-            row: [self._in_users_terms(problem, chunk, row) for problem in found]
-            for row, found in self._inputs.check(values).items()
+            row: [self._in_users_terms(problem, chunk, row) for problem in faults]
+            for row, faults in self._inputs.check(values).items()
         }
-        labels = self._labels(chunk)
+        found = self._columns.read(chunk)
+        labels = self._labels(chunk, found)
         for faulty, problem in self._row_faults(chunk, labels):
             for row in faulty.arg_true():
                 problems.setdefault(row, []).insert(0, problem)
-        if (summaries := self._summaries.find(self._columns.captions(chunk), values)).any():
+        if (summaries := self._summaries.find(found.captions, values)).any():
             problems |= {row: [_SUMMARY] for row in np.flatnonzero(summaries).tolist()}
             labels = labels.with_columns(labels["speaker"].set(pl.Series(summaries), None))
-        if any(found[0].code == "invalid_id" for found in problems.values()):
+        if any(faults[0].code == "invalid_id" for faults in problems.values()):
             # Cut short, two speakers could become one.
             fits = pl.col("speaker").str.len_chars() <= MAX_ID_LENGTH
             labels = labels.with_columns(
                 pl.col("id").str.head(MAX_ID_LENGTH), pl.when(fits).then("speaker")
             )
-        return Rows(labels, self._columns.take_names(chunk), values, problems, self._source)
+        return Rows(labels, found.takes, values, problems, self._source)
 
     def cells(self, chunk: pl.DataFrame) -> dict[str, float | str]:
         """The first row's filled cells by the model's names: numbers, or else their text."""
@@ -123,15 +146,11 @@ class RowReader:
             for extractor in as_text(chunk[str(self._extractor)]).drop_nulls().unique():
                 self._inputs.check_extractor(extractor)
 
-    def _labels(self, chunk: pl.DataFrame) -> pl.DataFrame:
-        speakers = no_text(len(chunk))
-        if self._columns.speaker is not None:
-            speakers = speakers_in(chunk[str(self._columns.speaker)])
+    def _labels(self, chunk: pl.DataFrame, found: Labels) -> pl.DataFrame:
+        speakers = found.speakers
         for place in self._named:
             speakers = speakers.fill_null(oxford_speakers(as_text(chunk[str(place)])))
-        return pl.DataFrame(
-            {"row": chunk[ROW], "id": self._columns.ids(chunk), "speaker": speakers}
-        )
+        return pl.DataFrame({"row": chunk[ROW], "id": found.ids, "speaker": speakers})
 
     def _row_faults(
         self, chunk: pl.DataFrame, labels: pl.DataFrame

@@ -9,7 +9,7 @@ from typing import Protocol, TypeVar
 import numpy as np
 import polars as pl
 
-from voicescreen.common.arrays import Flags
+from voicescreen.common.arrays import Flags, Floats
 from voicescreen.common.text import listed
 from voicescreen.errors import Problem
 from voicescreen.results import Level, Options
@@ -17,6 +17,7 @@ from voicescreen.scoring.answers import Answer
 from voicescreen.scoring.loaded_model import LoadedModel
 from voicescreen.scoring.scores import Scores
 from voicescreen.scoring.tally import Tally
+from voicescreen.study.carried import SpeakerDetails
 from voicescreen.study.findings import Findings
 from voicescreen.study.rows import Rows
 from voicescreen.study.speakers import SpeakerTotals
@@ -37,6 +38,9 @@ class ResultBlock:
     usable: Flags
     scores: Scores
     was_clipped: Flags
+    values: Floats
+    """The measures of every row, with NaN where there is none."""
+    own: Sequence[pl.Series]
     errors: list[Answer] = field(default_factory=list)
     """For recordings: one `RowError` for each row that is not usable, in order."""
     twins: list[str | None] | None = None
@@ -80,25 +84,48 @@ def _ahead(items: Iterable[Item], thread: ThreadPoolExecutor) -> Iterator[Item]:
 def _result_blocks(
     model: LoadedModel, row_blocks: Iterable[Rows], options: Options, findings: Findings
 ) -> Iterator[ResultBlock]:
-    totals = SpeakerTotals(len(model.features))
+    totals, details = SpeakerTotals(len(model.features)), SpeakerDetails()
     for rows in row_blocks:
-        usable = np.ones(len(rows.values), bool)
-        usable[list(rows.problems)] = False
-        scores = model.score(rows.values[usable], options)
+        usable = rows.usable
+        scores = model.score(rows.values[usable] if rows.problems else rows.values, options)
         totals.add(rows.labels["speaker"], usable, scores)
+        details.add(rows.labels["speaker"], rows.own)
         was_clipped = scores.values != scores.clipped
-        yield ResultBlock("recordings", rows.labels, usable, scores, was_clipped, _errors(rows))
-    findings.twins = near_twins(totals.names)
-    others = {
-        name: listed(each for each in group[:6] if each != name)
-        for group in findings.twins
-        for name in group
-    }
-    for speakers in totals.blocks(min(_SPEAKER_BLOCK_CELLS // len(model.features), 4096)):
-        scores = model.score(speakers.means, options, speakers.takes)
-        twins = [others.get(name) for name in speakers.labels["speaker"]] if others else None
         yield ResultBlock(
-            "speakers", speakers.labels, speakers.usable, scores, speakers.was_clipped, twins=twins
+            "recordings",
+            rows.labels,
+            usable,
+            scores,
+            was_clipped,
+            rows.values,
+            rows.own,
+            _errors(rows),
+        )
+    findings.twins = near_twins(totals.names)
+    yield from _speaker_blocks(model, totals, details, options, findings.twins)
+
+
+def _speaker_blocks(
+    model: LoadedModel,
+    totals: SpeakerTotals,
+    details: SpeakerDetails,
+    options: Options,
+    twins: list[list[str]],
+) -> Iterator[ResultBlock]:
+    others = {name: listed(e for e in group[:6] if e != name) for group in twins for name in group}
+    for speakers in totals.blocks(min(_SPEAKER_BLOCK_CELLS // len(model.features), 4096)):
+        names, usable = speakers.labels["speaker"], speakers.usable
+        means = np.full((len(names), len(model.features)), np.nan)
+        means[usable] = speakers.means
+        yield ResultBlock(
+            "speakers",
+            speakers.labels,
+            usable,
+            model.score(speakers.means, options, speakers.takes),
+            speakers.was_clipped,
+            means,
+            details.of(names),
+            twins=[*map(others.get, names)] if others else None,
         )
 
 

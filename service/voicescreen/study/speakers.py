@@ -36,11 +36,14 @@ class SpeakerTotals:
         if not speakers.count():
             return
         known = self._codes
-        codes = np.array(
+        # A speaker's rows mostly follow each other, so each run is looked up once.
+        lengths, names = speakers.rle().struct.unnest()
+        codes = np.repeat(
             [
                 -1 if name is None else known.setdefault(name, len(known))
-                for name in speakers.to_list()
-            ]
+                for name in names.to_list()
+            ],
+            lengths.to_numpy(),
         )
         if len(known) > len(self._sums):
             for totals in (self._sums, self._was_clipped, self._counts):

@@ -14,6 +14,7 @@ _MISSING = (
     r"^(?i)(<?n[./]?a\.?>?|nan|null|none|nil|missing|unknown|\\n|[-–—?.]+|#[a-z/0]+[!?]|#n/a)$"
 )
 _SAMPLE_ROWS = 200
+_NO_TEXT = pl.Series([None], dtype=pl.String)
 # 1,234 and 1.234 may be a thousand and more, where the file's decimal mark is the other one.
 _MAYBE_THOUSANDS = r"^[+-]?[1-9]\d{0,2}[%s]\d{3}$"
 
@@ -32,16 +33,17 @@ def as_text(column: pl.Series) -> pl.Series:
         raise InputError(f"A column holds {column.dtype} values. Give it as text or numbers.")
     if column.dtype.is_float():
         return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-    text = column.cast(pl.String).str.strip_chars(string.whitespace)
-    if text.str.contains(r"^\s|\s$").any():
+    text = column.cast(pl.String)
+    if not (text.str.strip_chars() == text).all():
         # What reads as a no-break space may be a letter of another code page, beside its like.
         text = text.str.replace_all(r"^\s+([!-~]|$)", "$1").str.replace_all(r"([!-~])\s+$", "$1")
+        text = text.str.strip_chars(string.whitespace)
     empty = text == ""
-    return text.scatter(empty.arg_true(), None) if empty.any() else text
+    return text.set(empty, None) if empty.any() else text
 
 
 def no_text(count: int) -> pl.Series:
-    return pl.Series(dtype=pl.String).clear(count)
+    return _NO_TEXT.new_from_index(0, count)
 
 
 def is_missing(text: pl.Series) -> pl.Series:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from itertools import chain, islice, takewhile
-from typing import TextIO
 
 import polars as pl
 
@@ -26,13 +25,13 @@ _QUOTE, _LINE_END = "\0", "\x1e"  # no text holds these
 _SPARE_CELLS = 2
 
 
-def read_delimited(text: TextIO, size: int, wanted: Wanted) -> Table:
-    head = list(islice(text, SEARCH_ROWS))
+def read_delimited(head: list[str], rest: Iterator[str], size: int, wanted: Wanted) -> Table:
+    """`head` holds the lines in which to look for the header."""
     if not (start := _joined(head)).strip():
         raise InputError("The table is empty. It needs a header and one row for each recording.")
     parsed = {each: _ragged_rows(head, each) for each in _SEPARATORS if each in start + ","}
     headings = {each: find_header(rows, wanted) for each, rows in parsed.items()}
-    separator = max(headings, key=headings.__getitem__)
+    separator = max(headings, key=lambda each: (headings[each].named, headings[each].filled))
     rows, heading = parsed[separator], headings[separator]
     if heading.named < 2:
         refuse_praat_report(start)
@@ -40,7 +39,7 @@ def read_delimited(text: TextIO, size: int, wanted: Wanted) -> Table:
     if _has_row_names(header, rows[heading.place + 1 :], wanted):
         header = ["", *header]
 
-    chunks = _chunks(chain(head, text), separator, header, first_row=heading.place + 2)
+    chunks = _chunks(chain(head, rest), separator, header, first_row=heading.place + 2)
     expected = size * len(head) // (len(start) * chunk_rows(len(header))) + 1
     return Table(
         header, without_later_headers(chunks, header, rows[heading.place], wanted), expected
@@ -112,7 +111,7 @@ def _chunks(
 ) -> Iterator[pl.DataFrame]:
     row, width = 1, len(header)
     while some := list(islice(lines, chunk_rows(width))):
-        if not (block := _joined(some)).strip(separator + " \n"):
+        if not (block := _joined(some)).lstrip(separator + " \n"):
             row += len(some)  # spreadsheets can leave a million empty rows
             continue
         marked = _with_sure_quotes(block, separator)
@@ -122,7 +121,7 @@ def _chunks(
                 break
             marked = _with_sure_quotes(block := block + _joined(more), separator)
         frame = _parse(marked, separator, width + _SPARE_CELLS).with_row_index(ROW, row)
-        if len(frame) != block.count("\n") or marked.endswith(_QUOTE):
+        if _QUOTE in marked and (len(frame) != block.count("\n") or marked.endswith(_QUOTE)):
             _refuse_open_quote(frame, separator, width, is_open=marked.endswith(_QUOTE))
         yield _with_overflow(frame.slice(max(first_row - row, 0)), header)
         row += len(frame)

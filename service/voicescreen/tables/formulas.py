@@ -8,7 +8,10 @@ _FORMULA = r"('*\s*[=+\-@])"  # with any apostrophes, so that undoing takes only
 _ESCAPED_NUMBER = r"^'(-\d+(?:[.,]\d+)?)$"  # such as a label of -1, which is no formula
 
 
-def defused(text: pl.Expr) -> pl.Expr:
+def defused(text: pl.Series) -> pl.Series:
+    # Far quicker than replacing, and many columns hold one text throughout.
+    if not text.rle().struct[1].str.contains(_CELL_START + _FORMULA).any():
+        return text
     return text.str.replace_all(_CELL_START + _FORMULA, "$1'$2").str.replace(_ESCAPED_NUMBER, "$1")
 
 

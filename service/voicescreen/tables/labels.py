@@ -7,6 +7,7 @@ from typing import Self
 import polars as pl
 
 from voicescreen.tables.cells import as_text, no_text
+from voicescreen.tables.people import speakers_named
 from voicescreen.tables.table import Table
 
 ID_COLUMNS = ("id", "name", "recording", "recording id", "file", "file name", "path")
@@ -17,6 +18,16 @@ _NAMES_A_TAKE = re.compile(r"(?i)(?<![a-z])(visit|take|session|trial|date|rec(or
 def id_places(table: Table) -> list[int]:
     """The columns that may hold a recording's id, the likeliest first."""
     return [place for name in ID_COLUMNS if (place := table.find(name)) is not None]
+
+
+@dataclass(frozen=True)
+class Labels:
+    ids: pl.Series
+    speakers: pl.Series
+    takes: pl.Series
+    """Null where nothing tells the recording from the speaker's others."""
+    captions: list[pl.Series]
+    """The columns in which a row of averages would say so."""
 
 
 @dataclass(frozen=True)
@@ -33,18 +44,18 @@ class LabelColumns:
         own = [place for place in ids if place != speaker][:1]
         return cls(next(iter(ids), None), speaker, own or [i for i in takes if i != speaker])
 
-    def ids(self, chunk: pl.DataFrame) -> pl.Series:
-        return no_text(len(chunk)) if self.id is None else as_text(chunk[str(self.id)])
-
-    def take_names(self, chunk: pl.DataFrame) -> pl.Series:
-        """Null where nothing tells the recording from the speaker's others."""
-        parts = [as_text(chunk[str(place)]) for place in self.takes] or [no_text(len(chunk))]
-        if len(parts) == 1:
-            return parts[0]
-        joined = pl.concat_str([*map(pl.lit, parts)], separator="\t", ignore_nulls=True)
-        return as_text(pl.select(joined).to_series())
-
-    def captions(self, chunk: pl.DataFrame) -> list[pl.Series]:
-        """The columns in which a row of averages would say so."""
-        places = {0, self.id, self.speaker} - {None}
-        return [as_text(column) for i in places if (column := chunk[str(i)]).dtype == pl.String]
+    def read(self, chunk: pl.DataFrame) -> Labels:
+        first = {0} if chunk["0"].dtype == pl.String else set()
+        places = {self.id, self.speaker, *self.takes, *first}
+        texts = {place: as_text(chunk[str(place)]) for place in places if place is not None}
+        nothing = no_text(len(chunk))
+        takes = [texts[place] for place in self.takes] or [nothing]
+        if len(takes) > 1:
+            joined = pl.concat_str([*map(pl.lit, takes)], separator="\t", ignore_nulls=True)
+            takes = [as_text(pl.select(joined).to_series())]
+        return Labels(
+            ids=nothing if self.id is None else texts[self.id],
+            speakers=nothing if self.speaker is None else speakers_named(texts[self.speaker]),
+            takes=takes[0],
+            captions=[text for place, text in texts.items() if place in (0, self.id, self.speaker)],
+        )

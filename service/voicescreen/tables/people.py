@@ -11,6 +11,7 @@ import polars as pl
 from voicescreen.tables.cells import as_text, is_missing
 
 _OXFORD_NAME = r"^(?i)(phon_R\d+_S\d+)_\d+(?:\.\w+)?$"
+_PLAIN_ID = r"^[A-Za-z]*[-_ ]?[0-9]+$"
 _TOKEN = re.compile(r"[^\W\d_]+|\d+")
 _LOOK_ALIKES = dict(zip("авекмнорстухß", [*"abekmhopctyx", "ss"], strict=True))
 _FULL_NAME = r"^\p{L}{3,}([ ,]+\p{L}{3,})+$"
@@ -18,7 +19,13 @@ _FULL_NAME = r"^\p{L}{3,}([ ,]+\p{L}{3,})+$"
 
 def speakers_in(column: pl.Series) -> pl.Series:
     """The speaker that each cell names, or null."""
-    text = as_text(column).str.normalize("NFC")
+    return speakers_named(as_text(column))
+
+
+def speakers_named(text: pl.Series) -> pl.Series:
+    if text.str.contains(_PLAIN_ID).all():  # most ids are, and each step below costs a pass
+        return text
+    text = text.str.normalize("NFC")
     return oxford_speakers(text).fill_null(text.set(is_missing(text), None))
 
 

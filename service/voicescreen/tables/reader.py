@@ -8,20 +8,22 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO
 from xml.etree.ElementTree import ParseError
 
-import chardet
 import polars as pl
 from python_calamine import CalamineError
 
-from voicescreen.common.files import STANDARD_INPUT, read_whole
+from voicescreen.common.files import rereadable
 from voicescreen.errors import InputError
 from voicescreen.tables.cells import without_empty_rows
 from voicescreen.tables.delimited import read_delimited
+from voicescreen.tables.header import SEARCH_ROWS
 from voicescreen.tables.records import read_records
 from voicescreen.tables.table import Limits, Table, Wanted, chunk_rows, typed_table
+from voicescreen.tables.text import lines_of
 from voicescreen.tables.workbook import read_workbook
 
 _UNREADABLE = (
@@ -38,7 +40,6 @@ _UNREADABLE = (
     zlib.error,
 )
 _NO_LIMITS = Limits()
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 # A title may start with a bracket too, as in "[Study 1]" or "[2024]".
 _JSON_START = re.compile(r'\s*(\{|\[\s*($|[]["{]|null|-?[\d.eE+-]+\s*,))')
 
@@ -48,8 +49,7 @@ def read_table(
     source: Path | bytes, wanted: Wanted, limits: Limits = _NO_LIMITS
 ) -> Iterator[Table]:
     """Open CSV, TSV, xlsx, Parquet or JSON, gzipped or not."""
-    if isinstance(source, Path) and (source == STANDARD_INPUT or not source.is_file()):
-        source = read_whole(source)  # a pipe cannot be read twice
+    source = rereadable(source) if isinstance(source, Path) else source
     with io.BytesIO(source) if isinstance(source, bytes) else source.open("rb") as file:
         with _explaining_damage():
             table = _open(_unzipped(file, limits), wanted, limits)
@@ -81,15 +81,12 @@ def _open(file: BinaryIO, wanted: Wanted, limits: Limits) -> Table:
     if start == b"PK\x03\x04":
         table = read_workbook(file, wanted, limits)
     else:
-        found = chardet.detect(file.read(), max_bytes=size + 1, include_encodings=_ENCODINGS)
-        file.seek(0)
-        text = io.TextIOWrapper(file, found["encoding"] or "utf-8")
-        is_json = _JSON_START.match(text.read(4096))
-        text.seek(0)
-        if is_json:
+        lines = lines_of(file)
+        head = list(islice(lines, SEARCH_ROWS))
+        if _JSON_START.match("".join(line[:100] for line in head)):
             limits.check_unpacked(size)
-            return read_records(text.read(), limits)
-        table = read_delimited(text, size, wanted)
+            return read_records("".join(chain(head, lines)), limits)
+        table = read_delimited(head, lines, size, wanted)
     return replace(table, chunks=map(without_empty_rows, table.chunks))
 
 

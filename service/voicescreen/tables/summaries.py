@@ -27,6 +27,7 @@ class SummaryFinder:
     def find(self, labels: list[pl.Series], values: Floats) -> Flags:
         """`labels` are the columns in which such a row would be named."""
         found = np.zeros(len(values), bool)
+        labels = [column for column in labels if not column.str.contains(r"[0-9]$").all()]
         for column in labels:
             found |= column.str.contains(_PLAIN).fill_null(False).to_numpy()
         start = max(len(values) - _CLOSING_ROWS, 0)

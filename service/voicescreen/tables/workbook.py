@@ -83,7 +83,7 @@ def _choose(sheets: dict[str, _Sheet], heads: dict[str, list[list[str]]], wanted
 
 def _ask(cause: str, names: list[str]) -> InputError:
     message = f"{cause} Choose from {listed(map(quoted, names), 30)} with the option `sheet`."
-    return InputError.of([Problem("choose_sheet", message, "sheet", tuple(names))])
+    return InputError.of([Problem("choose_sheet", message, "sheet", {"choices": names})])
 
 
 def _as_text(rows: list[list[Any]]) -> list[list[str]]:

@@ -3,8 +3,11 @@
 import io
 import shutil
 import tempfile
+import traceback
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from datetime import datetime
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -18,6 +21,16 @@ Append = Callable[[pl.DataFrame], None]
 
 _SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet")
 _EXCEL_ROWS = 2**20
+_PROSE = ("topic", "meaning")
+_WIDTHS = {
+    "id": 20,
+    "speaker": 20,
+    "error": 24,
+    "model": 24,
+    "notice": 38,
+    "topic": 26,
+    "meaning": 100,
+}
 
 
 def output_paths(path: Path, sheets: Sequence[str]) -> list[Path]:
@@ -36,20 +49,40 @@ def writing_tables(path: Path, sheets: Sequence[str]) -> Iterator[list[Append]]:
     with ExitStack() as stack:
         drafts = [stack.enter_context(replacing(each)) for each in output_paths(path, sheets)]
         if suffix == ".xlsx":
-            book = stack.enter_context(_workbook(drafts[0]))
-            yield [_sheet_writer(book.add_worksheet(sheet)) for sheet in sheets]
+            # Into memory first: a zip file that meets a full disk complains again when collected.
+            with workbook_writer(content := io.BytesIO(), sheets, drafts[0].parent) as receivers:
+                yield receivers
+            drafts[0].write_bytes(content.getbuffer())
         elif suffix == ".parquet":
             yield [stack.enter_context(_parquet_writer(draft)) for draft in drafts]
         else:
             separator = "\t" if suffix == ".tsv" else ","
-            yield [csv_writer(stack.enter_context(each.open("wb")), separator) for each in drafts]
+            files = [stack.enter_context(each.open("wb")) for each in drafts]
+            yield [stack.enter_context(_behind(csv_writer(file, separator))) for file in files]
+
+
+@contextmanager
+def _behind(append: Append) -> Iterator[Append]:
+    """Write each frame while the next is being made."""
+    writing: list[Future[None]] = []
+
+    def start(frame: pl.DataFrame) -> None:
+        writing.append(thread.submit(append, frame))
+        if len(writing) > 1:
+            writing.pop(0).result()
+
+    with ThreadPoolExecutor(1) as thread:
+        yield start
+        for each in writing:
+            each.result()
 
 
 def csv_writer(file: BinaryIO, separator: str = ",") -> Append:
     def append(frame: pl.DataFrame) -> None:
-        safe, is_first = frame.with_columns(defused(pl.col(pl.String))), file.tell() == 0
+        safe = pl.DataFrame([defused(each) if each.dtype == pl.String else each for each in frame])
+        is_first = file.tell() == 0
         if is_first:
-            safe.columns = [*pl.select(defused(pl.lit(pl.Series(frame.columns)))).to_series()]
+            safe.columns = defused(pl.Series(frame.columns)).to_list()
         safe.write_csv(file, include_header=is_first, separator=separator)
 
     return append
@@ -82,47 +115,46 @@ def _parquet_writer(path: Path) -> Iterator[Append]:
 
 
 @contextmanager
-def _workbook(path: Path) -> Iterator[Any]:
+def workbook_writer(
+    file: BinaryIO, sheets: Sequence[str], scratch: Path | None = None
+) -> Iterator[list[Append]]:
+    """Rows wait in the folder `scratch` or, without one, never touch the disk."""
     from xlsxwriter import Workbook
     from xlsxwriter.exceptions import FileCreateError
 
-    # Into memory first: a zip file that meets a full disk complains again when it is collected.
-    content = io.BytesIO()
-    book = Workbook(
-        content,
-        {
-            "constant_memory": True,
-            "strings_to_formulas": False,
-            "strings_to_urls": False,
-            "tmpdir": str(path.parent),
-            "use_zip64": True,
-        },
-    )
-    yield book
+    waiting = {"constant_memory": True, "tmpdir": str(scratch)} if scratch else {"in_memory": True}
+    book = Workbook(file, {"use_zip64": True, **waiting})
+    book.set_properties({"created": datetime(2000, 1, 1)})  # the same results, the same bytes
+    styles = book.add_format({"bold": True}), book.add_format({"text_wrap": True, "valign": "top"})
+    yield [_sheet_writer(book.add_worksheet(name), *styles) for name in sheets]
     try:
         book.close()
     except FileCreateError as error:
+        traceback.clear_frames(error.args[0].__traceback__)  # its zip file must go before `file`
         raise error.args[0] from None
-    path.write_bytes(content.getbuffer())
 
 
-def _sheet_writer(sheet: Any) -> Append:
+def _sheet_writer(sheet: Any, heading: Any, prose: Any) -> Append:
     written = 0
-    # Without this, text in braces such as {=A1} would still be written as an array formula.
-    sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
 
     def append(frame: pl.DataFrame) -> None:
         nonlocal written
         if not written:
             sheet.freeze_panes(1, 0)
             for place, name in enumerate(frame.columns):
-                sheet.set_column(place, place, 20 if name in ("id", "speaker") else len(name) + 4)
-            sheet.write_row(0, 0, frame.columns)
+                width = _WIDTHS.get(name, max(len(name) + 3, 11))
+                sheet.set_column(place, place, width, prose if name in _PROSE else None)
+                sheet.write_string(0, place, name, heading)
             written = 1
         if written + len(frame) > _EXCEL_ROWS:
             raise TooLargeError(f"A sheet holds {_EXCEL_ROWS:,} rows. Write CSV or Parquet.")
+        # By the column's type, so that text is never taken for a formula, a number or a link.
+        kinds = {pl.String: sheet.write_string, pl.Boolean: sheet.write_boolean}
+        writers = [kinds.get(type(dtype), sheet.write_number) for dtype in frame.dtypes]
         for cells in frame.iter_rows():
-            sheet.write_row(written, 0, cells)
+            for place, cell in enumerate(cells):
+                if cell is not None:
+                    writers[place](written, place, cell)
             written += 1
 
     return append

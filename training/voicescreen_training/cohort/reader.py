@@ -145,14 +145,14 @@ class _Reader:
         )
 
     def _set_aside_summaries(self, roles: Roles) -> str | None:
-        captions = self._labels.captions(self.sheet.frame)
+        captions = self._labels.read(self.sheet.frame).captions
         found = SummaryFinder().find(captions, self.sheet.numbers[:, roles.features])
         return self._set_aside(found, "sums up other rows")
 
     def _set_aside_repeats(self, roles: Roles) -> str | None:
         frame, values = self.sheet.frame, self.sheet.numbers[:, roles.features]
         # With the label in its name, a copy under another label stays, and is refused.
-        names = self._labels.take_names(frame)
+        names = self._labels.read(frame).takes
         if self._label is not None:
             names += "\t" + self.sheet.text(self._label).fill_null("")
         repeats = RepeatFinder().find(
@@ -238,7 +238,7 @@ class _Reader:
             identities=Identities(
                 ids,
                 sheet.frame[ROW].to_list(),
-                self._labels.ids(sheet.frame).to_list(),
+                self._labels.read(sheet.frame).ids.to_list(),
             ),
             speaker_column=names[self._speaker],
             column_to_remember=None if is_derived else names[self._speaker],

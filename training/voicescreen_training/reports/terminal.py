@@ -131,6 +131,6 @@ def _print_evidence(spec: ModelFile) -> None:
 
 
 def _print_limits(spec: ModelFile, warnings: list[str]) -> None:
-    say(*(f"Warning: {each}" for each in warnings), *limits_of(spec))
+    say(*(f"Warning: {each}" for each in warnings), *map(str, limits_of(spec)))
     if not spec.evidence.beats_chance:
         say("Every answer will be `inconclusive`. More speakers may change that.")

@@ -1,17 +1,23 @@
 // The service's public API. Addresses are relative, so the page works under a proxy's prefix.
 
-import { askForKey, authorisation } from "./key.js";
+import { authorisation, keyAccepted, newKey } from "./key.js";
 
-/** Why a request failed, as entries of the service's `detail` list. */
+export const FORMS = {
+  xlsx: "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+  csv: "text/csv",
+};
+
+// How long to wait for an answer: a while for any, and longer for one that takes real work.
+const PATIENCE_SECONDS = 15;
+const HEAVY_SECONDS = 30;
+const BYTES_A_SECOND = 50_000;
+
+/** Why a request failed. `problems` are entries of the service's `detail` list. */
 export class Refusal extends Error {
-  constructor(problems, status) {
-    super(problems.map((problem) => problem.msg).join(" "));
+  constructor(message, problems = [], status = 0) {
+    super(message);
     this.problems = problems;
     this.isAboutInput = status === 413 || status === 422;
-  }
-
-  static saying(msg) {
-    return new Refusal([{ type: "no_answer", loc: [], msg }]);
   }
 }
 
@@ -25,65 +31,80 @@ export function newestOnly() {
   };
 }
 
-const routeOf = (model) => (model ? `v1/models/${encodeURIComponent(model.name)}` : "v1");
+const routeOf = (model) => `v1/models/${encodeURIComponent(model.name)}`;
+const parsed = async (answer) => JSON.parse(await (await answer).text());
 
 export const cardAddress = (model) => `${routeOf(model)}/card`;
 
-export const listModels = async () => (await request("v1/models")).json();
+export const listModels = () => parsed(request("v1/models", {}, PATIENCE_SECONDS));
 
-/** The explained verdict for one recording's measures, or for a speaker's mean measures. */
-export async function screenMeasures(model, { level, measures }, query, signal) {
-  if (level !== "speaker") {
-    return (await post(model, "screen", JSON.stringify(measures), query, { signal })).json();
-  }
-  // Only a batch answers with the sensitivity and specificity that were measured on speakers.
-  const body = JSON.stringify([{ ...measures, speaker: "mean" }]);
-  const study = await (await post(model, "screen/batch", body, query, { signal })).json();
-  if (study.errors.length) throw Refusal.saying(study.errors[0].message);
-  return study.speakers[0];
+export const readPasted = (model, text, signal) =>
+  parsed(post(`${routeOf(model)}/read`, text, {}, { signal }));
+
+/** The explained verdict for one recording, or for a speaker's recordings together. */
+export async function screenSubject(model, { level, recordings }, query, signal) {
+  if (level === "speaker") return (await screenSpeaker(model, recordings, query, signal)).speakers[0];
+  return parsed(post(`${routeOf(model)}/screen`, JSON.stringify(recordings[0]), query, { signal }));
 }
 
-export async function screenTable(model, file, query, options) {
-  return (await post(model, "screen/batch", formOf([file]), query, options)).blob();
+/** A study of one speaker, from the measures of each recording. */
+export async function screenSpeaker(model, recordings, query, signal) {
+  const rows = JSON.stringify(recordings.map((each) => ({ ...each, speaker: "1" })));
+  const study = await parsed(screenTable(model, rows, { ...query, speaker: "speaker" }, { signal }));
+  if (study.errors.length) throw new Refusal(study.errors[0].message);
+  return study;
 }
 
-export async function screenAudio(model, files, query, options) {
-  return (await post(model, "screen/audio", formOf(files), query, options)).blob();
+export const screenTable = (model, table, query, options) =>
+  post(`${routeOf(model)}/screen/batch`, table, query, options);
+
+/** The service hears the task, and its answer holds the measures. */
+export async function measureAudio(file, signal) {
+  const study = await parsed(post("v1/screen/audio", file, { explain: "none" }, { signal }));
+  return study.recordings[0];
 }
 
-function formOf(files) {
-  const form = new FormData();
-  for (const file of files) form.append("file", file);
-  return form;
-}
-
-function post(model, route, body, query, { signal, accept = "application/json" }) {
+function post(route, body, query, { signal, accept = "application/json" }) {
   const given = new URLSearchParams(Object.entries(query).filter(([, value]) => value !== ""));
-  const headers = { Accept: accept };
-  if (typeof body === "string") headers["Content-Type"] = "application/json";
-  return request(`${routeOf(model)}/${route}?${given}`, { method: "POST", body, headers, signal });
+  const seconds = body instanceof Blob ? HEAVY_SECONDS + body.size / BYTES_A_SECOND : PATIENCE_SECONDS;
+  const options = { method: "POST", body, headers: { Accept: accept }, signal };
+  return request(`${route}?${given}`, options, seconds);
 }
 
-async function request(address, options = {}) {
+/** Resolves to the whole answer as a blob. */
+async function request(address, options, seconds) {
   const credentials = authorisation();
-  const headers = { ...options.headers, ...credentials };
-  const response = await fetch(address, { ...options, headers }).catch(() => {
-    const orFile = options.body instanceof FormData ? ", or the file has changed on disk" : "";
-    throw Refusal.saying(`The service cannot be reached${orFile}. Check, and try again.`);
-  });
-  if (response.ok) return response;
-
-  const refusal = await refusalIn(response);
-  options.signal?.throwIfAborted();
-  if (response.status === 401 && (await askForKey(credentials.Authorization && refusal.message))) {
-    return request(address, options);
+  const limit = AbortSignal.timeout(1000 * seconds);
+  let response, answer;
+  try {
+    response = await fetch(address, {
+      ...options,
+      headers: { ...options.headers, ...credentials },
+      signal: AbortSignal.any([limit, options.signal].filter(Boolean)),
+    });
+    answer = await response.blob();
+  } catch {
+    options.signal?.throwIfAborted();
+    throw new Refusal(
+      limit.aborted
+        ? "The service has not answered. Try again, or ask whoever runs it."
+        : "The service cannot be reached. Check that it is running, and try again.",
+    );
   }
-  throw refusal;
+  options.signal?.throwIfAborted();
+  if (response.status === 401) {
+    await newKey(credentials);
+    return request(address, options, seconds);
+  }
+  if (options.method) keyAccepted();
+  if (response.ok) return answer;
+  throw await refusalIn(answer, response.status);
 }
 
-async function refusalIn(response) {
+async function refusalIn(answer, status) {
   // A proxy in front of the service answers in a shape of its own.
-  const { detail } = await response.json().catch(() => ({}));
-  if (Array.isArray(detail)) return new Refusal(detail, response.status);
-  return Refusal.saying(`The request failed with HTTP status ${response.status}. Try again.`);
+  const { detail } = await parsed(answer).catch(() => ({}));
+  if (status === 503) return new Refusal("The service is busy. Try again in a moment.");
+  if (!Array.isArray(detail)) return new Refusal(`The service failed (code ${status}). Try again.`);
+  return new Refusal(detail.map(({ msg, ctx }) => ctx?.cause ?? msg).join(" "), detail, status);
 }

@@ -1,5 +1,7 @@
 // Building the page. Text only ever enters as text nodes, so markup in data stays text.
 
+const TYPING_PAUSE_MS = 400;
+
 export const byId = (id) => document.getElementById(id);
 
 const present = (child) => child !== null && child !== undefined && child !== false;
@@ -26,6 +28,12 @@ export function svg(tag, attributes, ...children) {
   const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
   return fill(element, ...children);
+}
+
+/** Resolves after a pause in typing, or rejects if `signal` was aborted meanwhile. */
+export async function pause(signal) {
+  await new Promise((resume) => setTimeout(resume, TYPING_PAUSE_MS));
+  signal?.throwIfAborted();
 }
 
 export function save(blob, name) {

@@ -1,9 +1,12 @@
 // The API key. It lives in this variable alone, never in storage or a cookie.
+//
+// Its form never takes the focus: it appears while someone is typing a measure.
 
-import { byId } from "./dom.js";
+import { byId, fill } from "./dom.js";
 
-const [dialog, field] = [byId("key-dialog"), byId("key")];
+const [form, field] = [byId("key-form"), byId("key")];
 let key = "";
+let waiting = Promise.withResolvers();
 
 export function authorisation() {
   // A header holds bytes, and the service compares them with its key in UTF-8.
@@ -11,20 +14,24 @@ export function authorisation() {
   return key ? { Authorization: `Bearer ${bytes}` } : {};
 }
 
-/** Resolves to whether a key was given. `complaint` says what was wrong with the last one. */
-export function askForKey(complaint = "") {
-  byId("key-error").textContent = complaint;
-  dialog.returnValue = "";
-  dialog.showModal();
-  return new Promise((resolve) => {
-    dialog.addEventListener("close", () => resolve(dialog.returnValue === "given"), { once: true });
-  });
+/** Resolves when there is another key to try than the one in these `refused` headers. */
+export async function newKey(refused) {
+  if (refused.Authorization !== authorisation().Authorization) return;
+  fill(byId("key-error"), key && "That key was not accepted. Check it, and enter it again.");
+  form.hidden = false;
+  await waiting.promise;
 }
 
-byId("key-form").addEventListener("submit", (event) => {
+export function keyAccepted() {
+  if (form.contains(document.activeElement)) byId("output").focus({ preventScroll: true });
+  form.hidden = true;
+}
+
+form.addEventListener("submit", (event) => {
   event.preventDefault();
   key = field.value.trim();
   field.value = "";
-  dialog.close("given");
+  fill(byId("key-error"));
+  waiting.resolve();
+  waiting = Promise.withResolvers();
 });
-byId("key-cancel").addEventListener("click", () => dialog.close());

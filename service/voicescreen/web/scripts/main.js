@@ -10,7 +10,7 @@ import { prevalence, showSubject } from "./result/panel.js";
 import { startTabs } from "./tabs.js";
 
 function optionFor(model) {
-  if (!model) return new Option("Chosen by what is recorded", "");
+  if (!model) return new Option("By what is heard", "");
   const used = model.inputs.filter((input) => input.required);
   return new Option(`${model.name} (${counted(used.length, "measure")})`, model.name);
 }

@@ -5,9 +5,11 @@ import numpy as np
 from voicescreen.audio.tasks import task_of
 from voicescreen.evidence import Estimate
 from voicescreen.results import DEFAULT_PREVALENCE, Options
-from voicescreen.scoring.scorer import Scorer
+from voicescreen.scoring.loaded_model import LoadedModel
+from voicescreen.scoring.population import thousand_people
 from voicescreen.scoring.wording import limits_of
 from voicescreen_training.adaptation import SiteModel
+from voicescreen_training.cohort import Cohort
 from voicescreen_training.evidence.performance import auc_within
 from voicescreen_training.fitting import procedure
 from voicescreen_training.fitting.export import REFITS
@@ -16,7 +18,6 @@ from voicescreen_training.fitting.selection import COLLINEAR
 from voicescreen_training.reports import charts
 from voicescreen_training.reports.card import plots
 from voicescreen_training.reports.card.explanations import audit_explanations
-from voicescreen_training.reports.card.thousand import Thousand
 from voicescreen_training.reports.figures import to_image
 from voicescreen_training.reports.paper import tables, tripod
 from voicescreen_training.reports.rendering import FIGURES, render
@@ -64,7 +65,11 @@ def build_adapted_card(site: SiteModel, name: str, prevalence: float = DEFAULT_P
 def _card(template: str, made: Training | SiteModel, prevalence: float, **content: object) -> Files:
     spec, evidence = made.spec, made.spec.evidence
     quoted = evidence.most_external("speaker")
-    thousand = Thousand.of(quoted, prevalence)
+    scorer = LoadedModel("", spec, "")
+    thousands = {
+        level: thousand_people(about["sensitivity"], about["specificity"], prevalence)
+        for level, about in scorer.writer.about.items()
+    }
     files: Files = dict.fromkeys(f"{name}.png" for name in _IMAGES)
     files["card.md"] = render(
         template,
@@ -75,24 +80,25 @@ def _card(template: str, made: Training | SiteModel, prevalence: float, **conten
         cohort=made.cohort,
         people=tables.cohort_table(made.cohort, with_measures=False),
         recipe=made.recipe,
-        borderline=_borderline_share(made),
+        borderline=_borderline_share(scorer, made.cohort),
         limits=limits_of(spec),
         warnings=made.warnings,
         no_call=not evidence.beats_chance,
         task=task_of(spec.extractor),
-        thousand=thousand,
+        thousands=thousands,
+        prevalence=prevalence,
         figures=FIGURES,
         tripod=tripod,
         **content,
     )
     if made.cohort.patients:
         files["performance.png"] = to_image(charts.performance(made.held_out))
-        files["thousand.png"] = plots.thousand(thousand) if evidence.beats_chance else None
+        if evidence.beats_chance:
+            files["thousand.png"] = plots.thousand(thousands["recordings"], prevalence)
     return files
 
 
-def _borderline_share(made: Training | SiteModel) -> float:
-    scorer, cohort = Scorer("", made.spec, ""), made.cohort
+def _borderline_share(scorer: LoadedModel, cohort: Cohort) -> float:
     values = cohort.values[:, [*map(cohort.features.index, scorer.features)]]
     scores = scorer.score(values, Options(explain="none"))
     return float(np.average(scores.borderline, weights=equal_weights(cohort.speakers)))

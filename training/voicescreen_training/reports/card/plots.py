@@ -4,8 +4,8 @@ import numpy as np
 import shap
 from matplotlib.figure import Figure
 
+from voicescreen.results import Thousand
 from voicescreen_training.reports.card.explanations import ExplanationAudit, MeasureFindings
-from voicescreen_training.reports.card.thousand import Thousand
 from voicescreen_training.reports.charts import MOST_MEASURES
 from voicescreen_training.reports.figures import (
     BLUE,
@@ -24,7 +24,7 @@ _MOST_DOTS = 2000
 
 
 @calm_style()
-def thousand(people: Thousand) -> bytes:
+def thousand(people: Thousand, prevalence: float) -> bytes:
     figure = Figure(figsize=(8.4, 3.9))
     axes = figure.subplots()
     start = 0
@@ -39,7 +39,9 @@ def thousand(people: Thousand) -> bytes:
             columns, -rows, 62, colour, marker=marker, linewidths=0, label=f"{count} {label}"
         )
         start += count
-    axes.set_title(f"1,000 people, of whom {100 * people.prevalence:.3g}% have the disease")
+    axes.set_title(
+        f"1,000 people with one recording each, of whom {100 * prevalence:.3g}% have the disease"
+    )
     axes.margins(0.015, 0.04)
     axes.set_axis_off()
     figure.legend(loc="outside lower center", ncols=4)

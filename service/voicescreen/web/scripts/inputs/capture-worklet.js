@@ -5,6 +5,7 @@ const BLOCK_SAMPLES = 2048;
 class Capture extends AudioWorkletProcessor {
   block = new Float32Array(BLOCK_SAMPLES);
   filled = 0;
+  hasHeard = false;
 
   process([[samples = []]]) {
     for (const sample of samples) {
@@ -14,7 +15,9 @@ class Capture extends AudioWorkletProcessor {
         this.filled = 0;
       }
     }
-    return true;
+    // Once the microphone is gone, the browser may free this node.
+    this.hasHeard ||= samples.length > 0;
+    return samples.length > 0 || !this.hasHeard;
   }
 }
 

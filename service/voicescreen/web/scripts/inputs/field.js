@@ -2,12 +2,14 @@
 
 import { el } from "../dom.js";
 import { isRatio, labelOf, measured, unitOf } from "../format.js";
+import { numberOrText } from "../numbers.js";
 
 const SLIDER_STEPS = 200;
 
 export function measureField(input, place, onEdit) {
   const id = `measure-${place}`;
   const [lowest, highest] = input.training_range;
+  const step = (highest - lowest) / SLIDER_STEPS;
   const along = (value) => (value - lowest) / (highest - lowest || 1);
   const box = el("input", {
     id,
@@ -18,7 +20,7 @@ export function measureField(input, place, onEdit) {
     inputmode: lowest < 0 ? "text" : "decimal",
     spellcheck: "false",
   });
-  // A shortcut for the pointer. The keyboard has the box, whose arrow keys do the same.
+  // A shortcut for the pointer. The keyboard has the box, whose arrow keys take small steps.
   const slider = el("input", {
     type: "range",
     max: SLIDER_STEPS,
@@ -42,32 +44,34 @@ export function measureField(input, place, onEdit) {
   );
 
   function placeSlider() {
-    const value = parseFloat(box.value.replace(",", ".").replace("−", "-"));
-    slider.classList.toggle("unset", Number.isNaN(value));
+    const value = numberOrText(box.value);
+    slider.classList.toggle("unset", typeof value !== "number");
     slider.value = SLIDER_STEPS * along(value);
   }
 
-  function takeSlider() {
-    const step = (highest - lowest) / SLIDER_STEPS;
-    const value = lowest + step * slider.valueAsNumber;
+  /** With just enough digits to tell one step from the next. */
+  function rounded(value) {
     const digits = 1 + Math.ceil(Math.log10(Math.abs(value / step) + 1) || 0);
-    const rounded = Number(value.toPrecision(Math.min(digits, 15)));
-    box.value = Math.min(Math.max(rounded, lowest), highest);
-    slider.classList.remove("unset");
-    onEdit(field);
+    return Number(value.toPrecision(Math.min(digits, 15)));
   }
 
-  slider.addEventListener("input", takeSlider);
+  slider.addEventListener("input", () => {
+    box.value = Math.min(Math.max(rounded(lowest + step * slider.valueAsNumber), lowest), highest);
+    slider.classList.remove("unset");
+    onEdit(field);
+  });
   box.addEventListener("input", () => {
     placeSlider();
     onEdit(field);
   });
   box.addEventListener("keydown", (event) => {
     const steps = { ArrowUp: 4, ArrowDown: -4 }[event.key];
-    if (!steps) return;
+    const value = numberOrText(box.value);
+    // From the box's own value: the slider holds none when it is empty, refused or out of range.
+    if (!steps || typeof value !== "number" || box.ariaInvalid === "true") return;
     event.preventDefault();
-    slider.valueAsNumber += steps;
-    takeSlider();
+    field.set(rounded(value + steps * step));
+    onEdit(field);
   });
 
   const field = {

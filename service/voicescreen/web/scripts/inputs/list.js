@@ -5,6 +5,7 @@ import { capitalised, score, whole } from "../format.js";
 import { callBadge } from "./badge.js";
 
 const PAGE_ROWS = 25;
+const SEARCHED = ["id", "speaker", "call", "message", "column"];
 const compareText = new Intl.Collator("en", { numeric: true }).compare;
 
 const note = (text) => text && el("span.note", {}, text);
@@ -77,50 +78,63 @@ function sorted(entries, { key, kind }, direction) {
 /** Calls `onOpen` with the entry that is chosen. Returns a function that shows a study. */
 export function startList(onOpen) {
   const [table, views, search] = ["list", "views", "search"].map(byId);
-  const [previous, next] = ["previous-page", "next-page"].map(byId);
+  const [previous, next, jump] = ["previous-page", "next-page", "page-number"].map(byId);
+  const orders = {}; // for each view, kept from one study to the next
   let study, view, ordered, matching, page, opened;
 
   function showView(name) {
     view = name;
-    ordered = study[view];
     for (const button of views.children) button.ariaPressed = button.value === view;
-    const heading = (column) => {
-      const cell = el(`th.${column.kind}`, { scope: "col" });
-      return fill(cell, el("button", { onclick: () => sortBy(column, cell) }, column.title));
-    };
+    const heading = (column) =>
+      el(`th.${column.kind}`, { scope: "col" }, el("button", { onclick: () => sortBy(column) }, column.title));
     fill(table.tHead, el("tr", {}, COLUMNS[view].map(heading)));
-    filter();
+    order();
   }
 
-  function sortBy(column, heading) {
-    const descends = heading.ariaSort ? heading.ariaSort === "ascending" : column.highestFirst;
-    for (const each of heading.parentNode.children) each.ariaSort = null;
-    heading.ariaSort = descends ? "descending" : "ascending";
-    ordered = sorted(study[view], column, descends ? -1 : 1);
+  function sortBy(column) {
+    const last = orders[view];
+    orders[view] = { column, descends: last?.column === column ? !last.descends : column.highestFirst };
+    order();
+  }
+
+  function order() {
+    const { column, descends } = orders[view] ?? {};
+    for (const [place, heading] of [...table.tHead.rows[0].cells].entries()) {
+      const direction = descends ? "descending" : "ascending";
+      heading.ariaSort = COLUMNS[view][place] === column ? direction : null;
+    }
+    ordered = column ? sorted(study[view], column, descends ? -1 : 1) : study[view];
     filter();
   }
 
   function filter() {
     const wanted = search.value.trim().toLowerCase();
-    const matches = (text) => text?.toLowerCase().includes(wanted);
-    matching = wanted
-      ? ordered.filter(({ id, speaker }) => matches(id) || matches(speaker))
-      : ordered;
+    const matches = (entry) => SEARCHED.some((key) => entry[key]?.toLowerCase().includes(wanted));
+    matching = wanted ? ordered.filter(matches) : ordered;
     showPage(0);
   }
 
   function showPage(number) {
-    page = number;
+    const pages = Math.max(Math.ceil(matching.length / PAGE_ROWS), 1);
+    page = Math.min(Math.max(number, 0), pages - 1);
     const first = page * PAGE_ROWS;
     const entries = matching.slice(first, first + PAGE_ROWS);
-    const last = first + entries.length;
     fill(table.tBodies[0], entries.map(rowOf));
-    const span = `${whole(first + 1)} to ${whole(last)} of ${whole(matching.length)}`;
+    const span = `${whole(first + 1)} to ${whole(first + entries.length)} of ${whole(matching.length)}`;
     fill(byId("page-status"), entries.length ? span : "Nothing to list");
+    Object.assign(jump, { value: page + 1, max: pages });
     // Not `disabled`, which would drop the keyboard's focus at the last page.
     previous.ariaDisabled = page === 0;
-    next.ariaDisabled = last === matching.length;
-    previous.hidden = next.hidden = matching.length <= PAGE_ROWS;
+    next.ariaDisabled = page === pages - 1;
+    previous.hidden = next.hidden = jump.hidden = pages === 1;
+  }
+
+  function turnTo(number) {
+    showPage(number);
+    // Beside the result the list scrolls by itself, and the page must stay where it is.
+    const { scrollX, scrollY } = window;
+    table.tHead.scrollIntoView({ block: "start" });
+    if (getComputedStyle(byId("input")).position === "sticky") scrollTo(scrollX, scrollY);
   }
 
   function rowOf(entry) {
@@ -138,12 +152,9 @@ export function startList(onOpen) {
   }
 
   search.addEventListener("input", filter);
-  for (const [button, step] of [
-    [previous, -1],
-    [next, 1],
-  ]) {
-    button.addEventListener("click", () => button.ariaDisabled === "true" || showPage(page + step));
-  }
+  previous.addEventListener("click", () => turnTo(page - 1));
+  next.addEventListener("click", () => turnTo(page + 1));
+  jump.addEventListener("change", () => turnTo(Math.round(jump.valueAsNumber || 1) - 1));
 
   return (shown) => {
     study = shown;

@@ -1,41 +1,49 @@
 // The form of measures, built from a model's description. Every edit is screened at once.
 
-import { newestOnly, screenMeasures } from "../api.js";
-import { byId, el, fill } from "../dom.js";
-import { capitalised, counted } from "../format.js";
+import { newestOnly, readPasted } from "../api.js";
+import { byId, el, fill, pause } from "../dom.js";
+import { capitalised, counted, labelOf } from "../format.js";
 import { numberOrText } from "../numbers.js";
+import { fieldMessage } from "../words.js";
 import { measureField } from "./field.js";
-import { looksLikeRecord, readPasted } from "./paste.js";
-import { measuresOf } from "./subjects.js";
 
 const EMPTY = "Load an example, or type or paste one recording’s measures.";
-// Faults of a pasted record as a whole, which the form could not show once it was filled.
-const NOT_FOR_THE_FORM = ["wrong_extractor", "ambiguous"];
+const LOOKS_LIKE_A_ROW = /^[{[]|[\n\t]/;
+
+/** Each model keeps a form of its own: measures that share a name differ between models. */
+function formFor(model, onEdit) {
+  const fields = model.inputs.map((input, place) => measureField(input, place, onEdit));
+  return {
+    fields,
+    elements: layOut(fields),
+    attempted: new Set(), // an empty field is an error only once the user has had a go at it
+    id: "",
+    owner: "", // the first id that these values had, which must not pass to the next paste
+    example: null,
+  };
+}
 
 export function startMeasures({ present }) {
-  const [form, pasteBox, pasteError] = ["measures-form", "paste", "paste-error"].map(byId);
-  const identifier = { box: byId("recording-id"), message: byId("recording-id-error") };
+  const [pasteBox, pasteError, idBox] = ["paste", "paste-error", "recording-id"].map(byId);
   const nextPaste = newestOnly();
-  let model;
-  let fields = new Map();
-  // An empty field is an error only once the user has had a go at it.
-  let attempted = new Set();
+  const forms = new Map();
+  let model, form;
+
+  const filled = () => form.fields.filter((field) => field.box.value.trim());
 
   function screen({ goToFault = false } = {}) {
-    nextPaste();
-    const filled = [...fields].filter(([, field]) => field.box.value.trim());
-    if (!filled.length && !goToFault) {
+    if (!filled().length && !goToFault) {
       markFields([]);
       return present({ hint: EMPTY });
     }
-    const id = identifier.box.value.trim();
-    const values = filled.map(([name, field]) => [name, numberOrText(field.box.value)]);
+    const values = filled().map(({ input, box }) => [input.name, numberOrText(box.value)]);
     present({
-      title: id || "Entered measures",
-      measures: { id, ...Object.fromEntries(values) },
+      title: form.id.trim() || form.example || "Entered measures",
+      level: "recording",
+      recordings: [Object.fromEntries(values)],
       review(problems) {
         const hint = markFields(problems);
-        if (goToFault) form.querySelector("[aria-invalid=true]")?.focus();
+        if (goToFault) byId("fields").querySelector("[aria-invalid=true]")?.focus();
         goToFault = false;
         return hint;
       },
@@ -46,109 +54,111 @@ export function startMeasures({ present }) {
   function markFields(problems) {
     const marked = [];
     let awaited = 0;
-    for (const [name, field] of [...fields, ["id", identifier]]) {
-      const own = problems.filter(({ loc }) => loc[0] === "body" && loc[1] === name);
-      const shown = own.filter(({ type }) => type !== "missing" || attempted.has(field));
-      fill(field.message, shown.map(({ msg }) => msg).join(" "));
+    for (const field of form.fields) {
+      const own = problems.filter(({ loc }) => loc[0] === "body" && loc[1] === field.input.name);
+      const shown = own.filter(({ type }) => type !== "missing" || form.attempted.has(field));
+      fill(field.message, shown.map((each) => fieldMessage(each, field.input, model.inputs)).join(" "));
       field.box.ariaInvalid = shown.length > 0;
       if (shown.length) field.box.closest("details")?.setAttribute("open", "");
-      if (shown.length) marked.push(name);
+      if (shown.length) marked.push(labelOf(field.input));
       else if (own.length) awaited += 1;
     }
-    if (marked.length > 1) return `Mend the ${marked.length} marked fields, from ${marked[0]} on.`;
-    if (marked.length) return `Mend the marked field, ${marked[0]}.`;
+    if (marked.length > 1) return `Mend the ${marked.length} marked fields, from “${marked[0]}” on.`;
+    if (marked.length) return `Mend the marked field, “${marked[0]}”.`;
     return awaited ? `${counted(awaited, "measure")} to go.` : null;
   }
 
-  function load(record) {
-    const given = new Map(Object.entries(record));
-    const text = (value = "") => (typeof value === "string" ? value : JSON.stringify(value));
-    for (const [name, field] of fields) field.set(text(given.get(name)));
-    identifier.box.value = text(given.get("id") ?? "");
-    attempted = new Set(given.size ? fields.values() : []);
-    pasteBox.value = "";
-    fill(pasteError);
+  function load(measures, { id = "", example = null } = {}) {
+    const given = new Map(Object.entries(measures));
+    for (const field of form.fields) field.set(given.get(field.input.name));
+    const attempted = new Set(given.size ? form.fields : []);
+    Object.assign(form, { id, owner: given.size ? id : "", example, attempted });
+    idBox.value = id;
     screen();
   }
 
-  async function paste(text) {
+  function dropPaste() {
+    nextPaste();
+    pasteBox.value = "";
+    fill(pasteError);
+  }
+
+  /** The last person goes at once, whatever becomes of this text. */
+  async function paste({ isTyping = false } = {}) {
     const signal = nextPaste();
     fill(pasteError);
-    if (!text.trim()) return;
-    let record;
+    if (!pasteBox.value.trim()) return screen();
+    load({}, { id: form.id === form.owner ? "" : form.id });
+    present({ hint: "Reading…" });
     try {
-      record = readPasted(text);
-      // The service knows each measure's other spellings, and answers under the model's own.
-      const verdict = await screenMeasures(
-        model,
-        { measures: record },
-        { explain: "shap" },
-        signal,
-      );
-      if (!signal.aborted) load({ ...record, id: verdict.id, ...measuresOf(verdict) });
-    } catch (error) {
+      if (isTyping) await pause(signal);
+      const { id, measures } = await readPasted(model, pasteBox.value, signal);
+      dropPaste();
+      load(measures, { id: form.id || (id ?? "") });
+    } catch ({ message, isAboutInput }) {
       if (signal.aborted) return;
-      if (error.problems && formCanShow(error.problems, record, model)) load(record);
-      else fill(pasteError, firstFew(error));
+      fill(pasteError, message);
+      present({ hint: "The pasted text could not be read. See the message beside it.", retry: !isAboutInput && paste });
     }
+  }
+
+  function onPaste(event) {
+    const text = event.clipboardData.getData("text");
+    if (event.target !== pasteBox && !LOOKS_LIKE_A_ROW.test(text.trim())) return;
+    event.preventDefault();
+    pasteBox.value = text;
+    pasteBox.focus();
+    paste();
+  }
+
+  function onEdit(field) {
+    dropPaste();
+    form.attempted.add(field);
+    form.example = null;
+    form.owner ||= form.id;
+    screen();
   }
 
   function use(chosen) {
     model = chosen;
-    const before = fields;
-    const onEdit = (field) => {
-      attempted.add(field);
-      screen();
-    };
-    fields = new Map(
-      model.inputs.map((each, place) => [each.name, measureField(each, place, onEdit)]),
-    );
-    for (const [name, field] of fields) field.set(before.get(name)?.box.value);
-    attempted = new Set();
-    fill(byId("fields"), layOut([...fields.values()]));
+    if (!forms.has(model)) forms.set(model, formFor(model, onEdit));
+    form = forms.get(model);
+    idBox.value = form.id;
+    fill(byId("fields"), form.elements);
     fill(
       byId("examples"),
       Object.entries(model.examples).map(([name, measures]) => {
-        const onclick = () => load({ ...measures, id: `Made-up ${name} voice` });
+        const onclick = () => {
+          dropPaste();
+          load(measures, { example: `A made-up ${name} voice` });
+        };
         return el("button", { type: "button", onclick }, capitalised(name));
       }),
     );
+    dropPaste();
     screen();
   }
 
-  identifier.box.addEventListener("input", () => screen());
-  pasteBox.addEventListener("input", () => paste(pasteBox.value));
-  byId("clear-measures").addEventListener("click", () => load({}));
-  byId("fields").addEventListener("paste", (event) => {
-    const text = event.clipboardData.getData("text");
-    if (!looksLikeRecord(text)) return;
-    event.preventDefault();
-    pasteBox.value = text;
-    pasteBox.focus();
-    paste(text);
+  idBox.addEventListener("input", () => {
+    form.id = idBox.value;
+    if (filled().length) screen();
   });
-  form.addEventListener("submit", (event) => {
+  idBox.addEventListener("change", () => {
+    if (filled().length && !form.example) form.owner ||= form.id;
+  });
+  pasteBox.addEventListener("input", () => paste({ isTyping: true }));
+  byId("measures-form").addEventListener("paste", onPaste);
+  byId("clear-measures").addEventListener("click", () => {
+    dropPaste();
+    load({});
+  });
+  byId("measures-form").addEventListener("submit", (event) => {
     event.preventDefault();
-    attempted = new Set(fields.values());
+    if (pasteBox.value.trim()) return paste();
+    form.attempted = new Set(form.fields);
     screen({ goToFault: true });
   });
   return { use };
-}
-
-/** Whether a refused record, put into the form, would lose no value and hide no fault. */
-function formCanShow(problems, record, { inputs }) {
-  const names = inputs.filter((input) => input.required).map((input) => input.name);
-  const missing = problems.filter(({ type }) => type === "missing").map(({ loc }) => loc[1]);
-  return (
-    problems.every(({ type, loc }) => loc[1] && !NOT_FOR_THE_FORM.includes(type)) &&
-    names.some((name) => name in record) &&
-    names.every((name) => name in record || missing.includes(name))
-  );
-}
-
-function firstFew({ problems = [], message }) {
-  if (problems.length <= 3) return message;
-  return `${problems[0].msg} ${problems.length - 1} more measures are at fault.`;
 }
 
 function layOut(fields) {

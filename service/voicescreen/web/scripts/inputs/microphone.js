@@ -20,6 +20,26 @@ const ADVICE = {
 const listed = (names) =>
   new Intl.ListFormat("en-GB").format(names.map((each) => PROCESSING[each]));
 
+let prepared;
+
+/** The one audio context, with its worklet, which has to be fetched from the service. */
+export function prepareCapture() {
+  const load = async () => {
+    const context = new AudioContext();
+    try {
+      await context.audioWorklet.addModule(new URL("capture-worklet.js", import.meta.url));
+      context.suspend();
+      return context;
+    } catch {
+      prepared = null;
+      context.close();
+      throw new Error("The service cannot be reached. Check that it is running, and record again.");
+    }
+  };
+  if (!isSecureContext) return Promise.resolve(); // opening the microphone explains that
+  return (prepared ??= load());
+}
+
 /**
  * Resolves to a WAV blob of at most `longest` seconds. `onProgress` gets the seconds so far, which
  * are negative during the countdown, the peak in dB, and a function that ends the recording now.
@@ -27,14 +47,16 @@ const listed = (names) =>
 export async function recordVoice({ longest, signal, onVerified, onProgress }) {
   const stream = await openMicrophone();
   const [track] = stream.getAudioTracks();
-  const context = new AudioContext();
+  let source;
   try {
     signal.throwIfAborted();
     onVerified(verifyRaw(track.getSettings()));
-    await context.audioWorklet.addModule(new URL("capture-worklet.js", import.meta.url));
+    const context = await prepareCapture();
+    await context.resume();
     signal.throwIfAborted();
     const capture = new AudioWorkletNode(context, "capture", { numberOfOutputs: 0 });
-    context.createMediaStreamSource(stream).connect(capture);
+    source = context.createMediaStreamSource(stream);
+    source.connect(capture);
     const blocks = await new Promise((resolve, reject) => {
       const collect = collector(context.sampleRate, longest, onProgress, resolve);
       capture.port.onmessage = ({ data }) => collect(data);
@@ -44,7 +66,7 @@ export async function recordVoice({ longest, signal, onVerified, onProgress }) {
     return wavOf(blocks, context.sampleRate);
   } finally {
     track.stop();
-    context.close();
+    source?.disconnect();
   }
 }
 

@@ -1,7 +1,7 @@
 // The record button, with what to say, a clock and a level meter.
 
 import { byId, fill } from "../dom.js";
-import { recordVoice } from "./microphone.js";
+import { prepareCapture, recordVoice } from "./microphone.js";
 
 const clock = (seconds) =>
   `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
@@ -59,6 +59,7 @@ export function startRecorder(onRecorded) {
         onVerified: (words) => fill(byId("capture"), words),
         onProgress: showProgress,
       });
+      signal.throwIfAborted();
       onRecorded(wav);
     } catch (error) {
       if (signal.aborted) return;
@@ -74,5 +75,7 @@ export function startRecorder(onRecorded) {
   }
 
   button.addEventListener("click", () => press());
-  return { ask, cancel };
+  // Made ready while the service is known to be there. A failure is met again on recording.
+  prepareCapture().catch(() => {});
+  return { ask, cancel, isRecording: () => recording !== null };
 }

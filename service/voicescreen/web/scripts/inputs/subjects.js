@@ -1,17 +1,16 @@
-// From a verdict in a study to a subject that the result can screen again at any prevalence.
+// From a study's verdicts to subjects that the result can screen again at any prevalence.
 
-export const measuresOf = (verdict) =>
+const measuresOf = (verdict) =>
   Object.fromEntries(verdict.shap.contributions.map(({ feature, value }) => [feature, value]));
 
-/** A speaker's measures are means, so only the study knows their takes and what was clipped. */
-export const subjectOf = (verdict, title) => ({
-  title,
-  level: "recordings" in verdict ? "speaker" : "recording",
-  measures: measuresOf(verdict),
-  fromStudy: {
-    warnings: verdict.warnings,
-    retake_interval: verdict.retake_interval,
-    borderline: verdict.borderline,
-    summary: verdict.summary,
-  },
-});
+export function recordingSubject(verdict) {
+  const { id, row, speaker } = verdict;
+  const title = [id, speaker && `Speaker ${speaker}`, `Row ${row}`].filter(Boolean).join(" · ");
+  return { title, level: "recording", recordings: [measuresOf(verdict)] };
+}
+
+export function speakerSubject({ speaker, rejected }, own) {
+  const used = own.length > 1 ? `${own.length} recordings together` : "1 recording";
+  const title = `Speaker ${speaker} · ${used}${rejected ? `, ${rejected} rejected` : ""}`;
+  return { title, level: "speaker", recordings: own.map(measuresOf) };
+}

@@ -1,88 +1,104 @@
 // A whole study from one file: screening it, and downloading its results.
 
-import { newestOnly, screenTable } from "../api.js";
-import { byId, fill, save } from "../dom.js";
+import { newestOnly, Refusal, screenTable } from "../api.js";
+import { byId, el, fill, pause } from "../dom.js";
 import { counted, whole } from "../format.js";
-import { onFiles } from "./drop.js";
+import { howRead } from "../words.js";
+import { startDownloads } from "./downloads.js";
+import { bytesOf, onFiles } from "./files.js";
 import { startList } from "./list.js";
 
 const EMPTY = "Drop a table with one row for each recording and one column for each measure.";
 
 export function startTable({ present, prevalence }) {
-  const [status, error, speaker] = ["table-status", "table-error", "speaker-column"].map(byId);
-  const showList = startList((entry) => present(JSON.parse(entry.subject)));
+  const [status, error, notes] = ["table-status", "table-error", "table-notes"].map(byId);
+  const [speaker, id, sheet] = ["speaker-column", "id-column", "sheet"].map(byId);
   const nextRequest = newestOnly();
   let model;
-  let file;
+  let file; // its name, and a promise of its content
+  let content;
 
-  async function screen() {
+  const choices = () => ({ speaker: speaker.value.trim(), id: id.value.trim(), sheet: sheet.value });
+  const showList = startList((entry) => present({ ...JSON.parse(entry.subject), files: [file.name] }));
+  const downloads = startDownloads(byId("table-downloads"), byId("download-error"), () => ({
+    model,
+    table: content,
+    query: { ...choices(), prevalence: prevalence() },
+    name: file.name.replace(/\.\w+$/, ""),
+  }));
+
+  async function screen({ isTyping = false } = {}) {
     const signal = nextRequest();
-    const formats = `CSV, TSV, xlsx, Parquet or JSON, up to ${whole(model.max_batch_rows)} rows`;
     byId("study").hidden = true;
     fill(error);
-    fill(byId("download-error"));
-    fill(status, file ? "Screening…" : formats);
+    fill(notes);
+    fill(status, file && "Screening…");
     present({ hint: file ? "Screening the table…" : EMPTY });
     if (!file) return;
     try {
+      const table = await file.content;
+      signal.throwIfAborted();
+      content = table;
+      downloads.offer(true);
+      if (isTyping) await pause(signal);
       // SHAP carries each row's measures, from which its full explanation is asked when opened.
-      const query = { explain: "shap", speaker: speaker.value.trim() };
-      const study = await readStudy(await screenTable(model, file, query, { signal }));
+      const query = { ...choices(), explain: "shap" };
+      const study = await readStudy(await screenTable(model, table, query, { signal }));
       if (!signal.aborted) show(study);
     } catch (refusal) {
-      if (signal.aborted) return;
-      fill(status, formats);
-      fill(error, refusal.message);
-      present({
-        hint: "The table could not be screened. See the message beside it.",
-        retry: !refusal.isAboutInput && screen,
-      });
+      if (!signal.aborted) showRefusal(refusal);
     }
   }
 
   function show(study) {
-    const referred = study.recordings.filter(({ call }) => call === "refer").length;
-    const screened = `${counted(study.recordings.length, "recording")} screened`;
+    const { source, recordings, rejected, warnings } = study;
+    const referred = recordings.filter(({ call }) => call === "refer").length;
     const calls = model.makes_calls ? `${whole(referred)} referred` : "all inconclusive";
-    fill(status, `${screened}, ${calls}; ${whole(study.rejected.length)} rejected`);
-    byId("download-speakers").hidden = !study.speakers.length;
+    const screened = `${counted(recordings.length, "recording")} screened, ${calls}`;
+    fill(status, `${screened}; ${whole(rejected.length)} rejected. ${howRead(source)}`);
+    fill(notes, warnings.map(({ message }) => el("li", {}, message)));
+    if (!sheet.length && source.other_sheets.length) offerSheets([source.sheet, ...source.other_sheets]);
     byId("study").hidden = false;
-    present({
-      hint: study.recordings.length
-        ? "Choose a row."
-        : "Every row was rejected. The list says why.",
-    });
+    present({ hint: recordings.length ? "Choose a row." : "Every row was rejected. The list says why." });
     showList(study);
   }
 
-  async function download(level, button) {
-    if (button.ariaBusy) return;
-    button.ariaBusy = true;
-    fill(byId("download-error"));
-    const name = `${file.name.replace(/\.\w+$/, "")}-${level}.csv`;
-    const query = { level, speaker: speaker.value.trim(), prevalence: prevalence() };
-    try {
-      save(await screenTable(model, file, query, { accept: "text/csv" }), name);
-    } catch (refusal) {
-      fill(byId("download-error"), refusal.message);
-    }
-    button.ariaBusy = null;
+  function showRefusal({ problems, message, isAboutInput }) {
+    const sheets = problems?.[0]?.ctx?.choices;
+    if (sheets) offerSheets(["", ...sheets]);
+    downloads.offer(false);
+    fill(status);
+    fill(error, sheets ? "Choose the sheet to screen. It is not plain which one you mean." : message);
+    present({
+      hint: "The table could not be screened. See the message beside it.",
+      retry: isAboutInput === false && screen,
+    });
+  }
+
+  function offerSheets(names) {
+    fill(sheet, names.map((name) => new Option(name || "Choose…", name)));
+    sheet.parentNode.hidden = !names.length;
   }
 
   onFiles(byId("table-file"), (files) => {
-    if (files.length > 1) return fill(error, "Drop one table at a time.");
-    [file] = files;
-    fill(byId("table-name"), file.name);
+    const name = files.length > 1 ? counted(files.length, "file") : files[0].name;
+    const read = async () => {
+      if (files.length > 1) throw new Error("Drop one table at a time.");
+      return new Blob([await bytesOf(files[0], model)]);
+    };
+    file = { name, content: read() };
+    fill(byId("table-name"), name);
+    byId("table-downloads").hidden = false;
+    downloads.offer(false);
+    offerSheets([]);
     screen();
   });
-  speaker.addEventListener("change", screen);
-  for (const level of ["recordings", "speakers"]) {
-    const button = byId(`download-${level}`);
-    button.addEventListener("click", () => download(level, button));
-  }
+  for (const box of [speaker, id]) box.addEventListener("input", () => screen({ isTyping: true }));
+  sheet.addEventListener("change", () => screen());
 
   function use(chosen) {
     model = chosen;
+    fill(byId("table-formats"), `CSV, TSV, xlsx, Parquet or JSON, up to ${whole(model.max_batch_rows)} rows`);
     screen();
   }
   return { use };
@@ -92,7 +108,7 @@ function readStudy(answer) {
   const worker = new Worker(new URL("study-worker.js", import.meta.url), { type: "module" });
   return new Promise((resolve, reject) => {
     worker.onmessage = ({ data }) => resolve(data);
-    worker.onerror = () => reject(new Error("The answer could not be read. Try again."));
+    worker.onerror = () => reject(new Refusal("The answer could not be read. Try again."));
     worker.postMessage(answer);
   }).finally(() => worker.terminate());
 }

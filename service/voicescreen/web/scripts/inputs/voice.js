@@ -1,135 +1,166 @@
-// One speaker's recordings, from the microphone or from files, screened together.
+// One person's recordings, from the microphone or from files, screened together.
 
-import { newestOnly, screenAudio } from "../api.js";
+import { newestOnly, screenSpeaker } from "../api.js";
 import { byId, el, fill, save } from "../dom.js";
 import { counted, score } from "../format.js";
 import { callBadge } from "./badge.js";
-import { onFiles } from "./drop.js";
+import { startDownloads } from "./downloads.js";
+import { onFiles } from "./files.js";
 import { startRecorder } from "./recorder.js";
-import { subjectOf } from "./subjects.js";
+import { startTakes } from "./takes.js";
 
 const EMPTY = "Record the voice, or drop audio files.";
+const UNNAMED = "Unnamed speaker";
+
+const isWaiting = (take) => !take.measures && !take.fault;
+const areSame = (one, other) => one.length === other.length && one.every((x, i) => x === other[i]);
 
 export function startVoice({ present, prevalence, models }) {
-  const [list, error, download] = ["takes", "voice-error", "download-voice"].map(byId);
-  const nextRequest = newestOnly();
-  const recorded = new WeakSet();
+  const [list, error, person] = ["takes", "voice-error", "person-id"].map(byId);
   const defaults = models
     .filter((each) => each.is_default_audio)
     .sort((one, other) => one.task.rank - other.task.rank);
-  let model;
+  const nextRequest = newestOnly();
+  const takes = startTakes(models, update);
+  let named; // the model that the user chose, if any
   let expected = defaults[0]; // whose task the recorder asks for
-  let files = [];
+  let used = { takes: [] }; // those that count, their model, and then their `study` or a `failure`
+  let opened = null; // the one take that the result shows, in place of the person
   let takesMade = 0;
 
-  async function screen() {
+  const defaultFor = (task) => defaults.find((each) => each.task.name === task.name);
+  const whose = () => person.value.trim() || UNNAMED;
+
+  /** Every change ends here. Nothing on the page is kept but what follows from the takes. */
+  function update() {
+    const measured = takes.all().filter((take) => take.measures);
+    const model = named ?? (measured.length ? defaultFor(measured[0].task) : expected);
+    const counting = measured.filter((take) => take.task.name === model.task.name);
+    if (model !== used.model || !areSame(counting, used.takes)) {
+      used = { model, takes: counting };
+      opened = null;
+      scoreList();
+    }
+    showList();
+    presentOpened();
+  }
+
+  async function scoreList() {
     const signal = nextRequest();
-    fill(error);
-    byId("session").hidden = !files.length;
-    download.disabled = true;
-    fill(
-      list,
-      files.map((file) => item(file, el("span.note", {}, "Measuring…"))),
-    );
-    present({ model: expected, hint: files.length ? "Measuring the voice…" : EMPTY });
-    if (!files.length) return;
+    const scored = used;
+    scored.failure = null;
+    if (!scored.takes.length) return;
     try {
-      const answer = await screenAudio(model, files, { explain: "shap" }, { signal });
-      const study = JSON.parse(await answer.text());
-      if (!signal.aborted) showStudy(study);
+      const recordings = scored.takes.map((take) => take.measures);
+      scored.study = await screenSpeaker(scored.model, recordings, { explain: "none" }, signal);
     } catch (refusal) {
-      if (!signal.aborted) showRefusal(refusal);
+      scored.failure = refusal.message;
     }
+    if (!signal.aborted) showList();
   }
 
-  function showStudy({ recordings, speakers: [speaker], errors }) {
-    const answering = models.find(({ name }) => name === speaker.model.name);
-    const opener = (verdict, title, takes) =>
-      openerFor(verdict, title, { model: answering, takes: takes.map((each) => each.measures) });
-    const items = files.map((file, place) => {
-      const isThisFile = ({ row }) => row === place + 1;
-      const verdict = recordings.find(isThisFile);
-      if (verdict) return item(file, opener(verdict, file.name, [verdict]));
-      return item(file, null, errors.find(isThisFile).message);
+  function retry() {
+    if (used.failure) scoreList();
+    takes.retry();
+  }
+
+  function presentOpened() {
+    const { model } = used;
+    const all = takes.all();
+    downloads.offer(used.takes.length > 0 && !all.some(isWaiting));
+    if (all.some(isWaiting)) return present({ model, hint: "Measuring the voice…" });
+    if (!used.takes.length) {
+      const hint = all.length ? "No recording could be used. The list says why." : EMPTY;
+      return present({ model, hint, retry: all.some((take) => take.canRetry && take.fault) && retry });
+    }
+    const shown = opened ? [opened] : used.takes;
+    const what = shown.length > 1 ? `${counted(shown.length, "recording")} together` : shown[0].name;
+    present({
+      model,
+      title: `${whose()} · ${what}`,
+      level: shown.length > 1 ? "speaker" : "recording",
+      recordings: shown.map((take) => take.measures),
+      files: shown.map((take) => take.name),
+      isAudio: true,
+      review(problems) {
+        if (used.failure && !problems.length) scoreList();
+      },
     });
-    if (recordings.length > 1) {
-      const title = `${counted(recordings.length, "recording")} together`;
-      items.unshift(el("li.together", {}, opener(speaker, title, recordings)));
-    }
-    fill(list, items).querySelector(".opener").click();
-    download.disabled = false;
   }
 
-  function showRefusal({ problems = [], message, isAboutInput }) {
-    const isOneEach = problems.length === files.length && problems.every(({ loc }) => loc[1]);
+  function showList() {
+    const focused = list.contains(document.activeElement) && document.activeElement.dataset.key;
+    const together = `${counted(used.takes.length, "recording")} together`;
     fill(
       list,
-      files.map((file, place) => item(file, null, isOneEach && problems[place].msg)),
+      used.takes.length > 1 && el("li.together", {}, opener(null, together, used.study?.speakers[0])),
+      takes.all().map(item),
     );
-    if (!isOneEach) fill(error, message);
-    present({
-      model: expected,
-      hint: "The voice could not be screened. See the message beside the recordings.",
-      retry: !isAboutInput && screen,
-    });
+    byId("session").hidden = !takes.all().length;
+    if (focused) (list.querySelector(`[data-key="${focused}"]`) ?? byId("record")).focus();
   }
 
-  function openerFor(verdict, title, audio) {
+  function opener(take, title, verdict) {
     const onclick = () => {
-      for (const each of list.querySelectorAll(".opener")) each.ariaCurrent = each === button;
-      present({ ...subjectOf(verdict, title), ...audio });
+      opened = take;
+      update();
     };
-    const button = el(
+    const isOpen = take === opened || used.takes.length === 1;
+    return el(
       "button.opener",
-      { onclick },
+      { onclick, "aria-current": isOpen && "true", "data-key": `open-${used.takes.indexOf(take)}` },
       el("span.name", {}, title),
-      el("span.number", {}, score(verdict.risk, verdict.threshold)),
-      callBadge(verdict),
+      verdict && [el("span.number", {}, score(verdict.risk, verdict.threshold)), callBadge(verdict)],
     );
-    return button;
   }
 
-  function item(file, state, complaint) {
+  function item(take, number) {
+    const place = used.takes.indexOf(take);
     const action = (verb, onclick) =>
-      el("button.quiet", { onclick, "aria-label": `${verb} ${file.name}` }, verb);
-    const remove = () =>
-      change(
-        files.filter((each) => each !== file),
-        { refocus: true },
-      );
+      el("button.quiet", { onclick, "aria-label": `${verb} ${take.name}`, "data-key": `${verb}-${number}` }, verb);
+    const keep = () => {
+      save(take.file, [person.value.trim(), take.name].filter(Boolean).join("_"));
+      take.isSaved = true;
+    };
+    const otherTask =
+      take.measures &&
+      place < 0 &&
+      `This holds ${take.task.holds}, and this person is screened on ${used.model.task.holds}. It is not used.`;
     return el(
       "li",
       {},
-      !state?.matches(".opener") && el("span.name", {}, file.name),
-      state,
-      recorded.has(file) && action("Save", () => save(file, file.name)),
-      action("Remove", remove),
-      complaint && el("p.error", {}, complaint),
+      place < 0 ? el("span.name", {}, take.name) : opener(take, take.name, used.study?.recordings[place]),
+      isWaiting(take) && el("span.note", {}, "Measuring…"),
+      take.fault && take.canRetry ? action("Retry", retry) : null,
+      take.isRecorded && action("Save", keep),
+      action("Remove", () => takes.remove([take])),
+      take.fault || otherTask ? el("p.error", {}, take.fault || otherTask) : null,
     );
   }
 
-  function change(kept, { refocus = false } = {}) {
-    files = kept;
-    if (refocus) byId("record").focus(); // the button that was pressed is about to go
-    screen();
-  }
-
-  onFiles(byId("audio-files"), (added) => change([...files, ...added]));
-  byId("new-speaker").addEventListener("click", () => {
-    takesMade = 0;
-    recorder.cancel();
-    change([], { refocus: true });
-  });
-  download.addEventListener("click", () => {
-    screenAudio(model, files, { prevalence: prevalence() }, { accept: "text/csv" }).then(
-      (table) => save(table, "voice-results.csv"),
-      (refusal) => fill(error, refusal.message),
-    );
+  const downloads = startDownloads(byId("voice-downloads"), error, () => {
+    const files = used.takes.map((take) => take.name).join(", ");
+    const about = { speaker: whose(), files, screened: new Date().toLocaleDateString("sv") };
+    const rows = used.takes.map((take) => ({ id: take.name, ...about, ...take.measures }));
+    const query = { speaker: "speaker", prevalence: prevalence() };
+    return { model: used.model, table: JSON.stringify(rows), query, name: whose() };
   });
   const recorder = startRecorder((wav) => {
-    const file = new File([wav], `take-${++takesMade}.wav`, { type: wav.type });
-    recorded.add(file);
-    change([...files, file]);
+    takes.add([new File([wav], `take-${++takesMade}.wav`, { type: wav.type })], true);
+  });
+
+  onFiles(byId("audio-files"), takes.add);
+  person.addEventListener("input", presentOpened);
+  byId("new-speaker").addEventListener("click", () => {
+    recorder.cancel();
+    takesMade = 0;
+    person.value = "";
+    takes.remove(takes.all());
+    person.focus();
+  });
+  addEventListener("beforeunload", (event) => {
+    const isUnsaved = (take) => take.isRecorded && !take.isSaved;
+    if (recorder.isRecording() || takes.all().some(isUnsaved)) event.preventDefault();
   });
 
   function ask(chosen) {
@@ -138,22 +169,18 @@ export function startVoice({ present, prevalence, models }) {
     for (const [place, button] of taskButtons.entries()) {
       button.ariaPressed = defaults[place].task.name === chosen.task.name;
     }
+    update();
   }
 
-  const taskButtons = defaults.map((each) => {
-    const onclick = () => {
-      ask(each);
-      if (!files.length) screen();
-    };
-    return el("button", { onclick }, each.task.prompt.title);
-  });
+  const taskButtons = defaults.map((each) =>
+    el("button", { onclick: () => ask(each) }, each.task.prompt.title),
+  );
   fill(byId("tasks"), taskButtons);
 
   function use(chosen) {
-    model = chosen;
-    byId("tasks").hidden = Boolean(model); // a named model takes its own task alone
-    ask(model ?? defaults.find(({ task }) => task.name === expected.task.name));
-    screen();
+    named = chosen;
+    byId("tasks").hidden = Boolean(named); // a named model takes its own task alone
+    ask(named ?? defaultFor(expected.task));
   }
   return { use, leave: recorder.cancel };
 }

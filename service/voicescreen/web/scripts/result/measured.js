@@ -3,7 +3,7 @@
 import { byId, el, fill } from "../dom.js";
 import { capitalised, measured } from "../format.js";
 
-/** `takes` holds each recording's measures, and is absent where the input was not audio. */
+/** `takes` holds each recording's measures, and is falsy where the input was not audio. */
 export function showMeasured(model, takes) {
   byId("measured").hidden = !takes;
   if (!takes) return;

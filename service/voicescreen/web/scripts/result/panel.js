@@ -1,94 +1,83 @@
-// The result. It screens whatever subject it is given, at the prevalence that the user set.
+// The result. It belongs to one subject, and goes at once when another is given.
 //
 // Where there is nothing to screen, a subject is `{hint}`, perhaps with `retry()`. Otherwise it is
-// `{title, measures}`, perhaps with a `level`, fields known `fromStudy`, the measures of its audio
-// `takes`, and `review(problems)`, which shows a refusal beside the fields at fault and returns a
-// hint if it could.
+// `{title, level, recordings}`, with the measures of each recording. It may also have the `files`
+// that it came from, `isAudio`, and `review(problems)`, which hears of each outcome, shows a refusal
+// beside the fields at fault, and returns a hint if it could.
 
-import { newestOnly, screenMeasures } from "../api.js";
-import { byId, el, fill } from "../dom.js";
+import { newestOnly, screenSubject } from "../api.js";
+import { byId, el, fill, pause } from "../dom.js";
 import { score } from "../format.js";
 import { numberOrText } from "../numbers.js";
 import { showEvidence } from "./evidence.js";
 import { showMeasured } from "./measured.js";
-import { noticeOf, showCaveat } from "./notice.js";
+import { showCaveat } from "./notice.js";
 import { showReasons } from "./reasons.js";
 import { showThousand } from "./thousand.js";
 import { callOf, showVerdict } from "./verdict.js";
 
-// On the way to 0.25, "0" is refused. A refusal waits this long for the next keystroke.
-const TYPING_PAUSE_MS = 400;
+const SLOW_MS = 700;
 
-const [output, prevalenceBox, prevalenceError] = ["output", "prevalence", "prevalence-error"].map(
-  byId,
-);
+const [output, result, prevalenceBox] = ["output", "result", "prevalence"].map(byId);
 const nextRequest = newestOnly();
 let model, subject;
-let accepted = ""; // the last prevalence that the service took; at first, its own default
+let share = ""; // the last usable prevalence; at first, the service's own default
 
-export const prevalence = () => accepted;
+export const prevalence = () => share;
 
 export function showSubject(chosenModel, chosenSubject) {
   const isAnotherModel = chosenModel !== model;
   [model, subject] = [chosenModel, chosenSubject];
-  if (isAnotherModel) showPlaceholder("Screening…");
-  screen(prevalenceError.textContent ? accepted : typedPrevalence());
+  if (isAnotherModel || result.hidden) showPlaceholder("Screening…");
+  fill(byId("peek"));
+  screen(result);
 }
 
-function typedPrevalence() {
-  const typed = numberOrText(prevalenceBox.value.replace(/%\s*$/, ""));
-  if (typed === "") return accepted;
-  return typeof typed === "number" ? Number((typed / 100).toPrecision(12)) : typed;
-}
-
-async function screen(share) {
+/** `stale` is the part that this answer will change. It keeps its room, but is not shown. */
+async function screen(stale) {
   const signal = nextRequest();
-  if (!subject.measures) return showPlaceholder(subject.hint);
+  if (!subject.recordings) return showPlaceholder(subject.hint);
   output.ariaBusy = true;
+  stale.classList.add("stale");
+  const slow = setTimeout(() => {
+    if (signal.aborted || stale !== result) return;
+    showPlaceholder(byId("key-form").hidden ? "Screening…" : "Enter the API key, at the top.");
+    output.ariaBusy = true;
+  }, SLOW_MS);
   try {
-    const verdict = await screenMeasures(model, subject, { prevalence: share }, signal);
+    const verdict = await screenSubject(model, subject, { prevalence: share }, signal);
     if (signal.aborted) return;
     subject.review?.([]);
-    showResult({ ...verdict, ...subject.fromStudy });
-  } catch (refusal) {
-    await new Promise((resume) => setTimeout(resume, TYPING_PAUSE_MS));
-    if (!signal.aborted) showRefusal(refusal, share);
+    showResult(verdict);
+  } catch ({ problems = [], message }) {
+    // On the way to 0.25, "0" is refused. So a refusal waits for the next keystroke.
+    await pause();
+    if (signal.aborted) return;
+    const hint = subject.review?.(problems);
+    showPlaceholder(hint, hint ? "" : message);
+  } finally {
+    clearTimeout(slow);
   }
-}
-
-function showRefusal({ problems = [], message }, share) {
-  if (problems.some(({ loc }) => loc[1] === "prevalence" && loc[0] === "query")) {
-    const sent = typeof share === "number" ? ` It was sent as a share of 1: ${share}.` : "";
-    markPrevalence(message + sent);
-    return screen(accepted);
-  }
-  const hint = subject.review?.(problems);
-  showPlaceholder(hint, hint ? "" : message);
-}
-
-function markPrevalence(complaint) {
-  fill(prevalenceError, complaint);
-  prevalenceBox.ariaInvalid = Boolean(complaint);
 }
 
 function showResult(verdict) {
-  if (accepted === "") prevalenceBox.value = 100 * verdict.population.prevalence;
-  accepted = verdict.population.prevalence;
+  if (share === "") prevalenceBox.value = 100 * (share = verdict.population.prevalence);
   const inputs = new Map(model.inputs.map((input) => [input.name, input]));
-  showVerdict(verdict, subject.title);
+  showVerdict(verdict, subject, model, inputs);
   byId("meaning").hidden = !model.makes_calls;
-  showThousand(verdict);
+  if (model.makes_calls) showThousand(verdict, subject.level);
   showReasons(verdict, inputs, model.stable_from);
-  showMeasured(model, subject.takes);
-  const [caveat] = noticeOf(model).caveat;
+  showMeasured(model, subject.isAudio && subject.recordings);
+  const [limit] = model.notice_parts.limits;
   const words = `${callOf(verdict)} · score ${score(verdict.risk, verdict.threshold)}`;
   fill(
     byId("peek"),
     el(
       `a.${verdict.call}`,
       { href: "#output" },
+      el("span.note.whose", {}, subject.title),
       el("strong", {}, words),
-      caveat && el("span.note", {}, caveat),
+      limit && el("span.note", {}, limit.headline),
     ),
   );
   finish({ hasResult: true });
@@ -97,7 +86,7 @@ function showResult(verdict) {
 function showPlaceholder(hint, complaint = "") {
   fill(byId("hint"), hint);
   fill(byId("result-error"), complaint);
-  fill(byId("peek"), subject.measures && el("a", { href: "#output" }, hint ?? "No result"));
+  fill(byId("peek"), (subject.recordings || subject.retry) && el("a", { href: "#output" }, hint ?? "No result"));
   byId("retry").hidden = !complaint && !subject.retry;
   finish({ hasResult: false });
 }
@@ -105,14 +94,20 @@ function showPlaceholder(hint, complaint = "") {
 function finish({ hasResult }) {
   showCaveat(model);
   showEvidence(model, subject.level ?? "recording");
-  byId("result").hidden = byId("print").hidden = !hasResult;
+  result.hidden = byId("print").hidden = !hasResult;
   byId("placeholder").hidden = hasResult;
+  for (const part of output.querySelectorAll(".stale")) part.classList.remove("stale");
   output.ariaBusy = null;
 }
 
 prevalenceBox.addEventListener("input", () => {
-  markPrevalence("");
-  screen(typedPrevalence());
+  const percent = numberOrText(prevalenceBox.value.replace(/%\s*$/, ""));
+  const isUsable = typeof percent === "number" && percent > 0 && percent < 100;
+  fill(byId("prevalence-error"), !isUsable && "Enter a percentage above 0 and below 100.");
+  prevalenceBox.ariaInvalid = !isUsable;
+  if (!isUsable) return;
+  share = Number((percent / 100).toPrecision(12));
+  screen(byId("thousand"));
 });
 byId("retry").addEventListener("click", () =>
   subject.retry ? subject.retry() : showSubject(model, subject),

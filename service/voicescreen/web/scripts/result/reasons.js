@@ -11,7 +11,6 @@ import {
   signed,
   unitOf,
   wholePercent,
-  withMinus,
 } from "../format.js";
 
 const STRONGEST_SHOWN = 8;
@@ -47,6 +46,7 @@ function draw(all) {
     feature,
     label: labelOf(inputs.get(feature)),
     unit: shortUnit(inputs.get(feature)),
+    bands: inputs.get(feature).bands,
     stability: stabilities.get(feature),
     isUnstable: stabilities.get(feature) < stableFrom,
   });
@@ -111,7 +111,7 @@ function waterfall({ shap, risk, threshold }, describe, limit) {
 function weights(lime, describe, limit) {
   const measures = lime.weights.map(({ feature, condition, weight }) => {
     const about = describe(feature);
-    return { ...about, detail: `${band(condition, feature)} ${about.unit}`, effect: weight };
+    return { ...about, detail: `${band(about.bands, condition)} ${about.unit}`, effect: weight };
   });
   // As many rows as the waterfall has steps. A sum of the rest would only dwarf them.
   const steps = measures.slice(0, limit + 1).map((step) => ({ ...step, from: 0, to: step.effect }));
@@ -130,13 +130,10 @@ function weights(lime, describe, limit) {
   ];
 }
 
-/** "1 < PPE <= 2" reads "1 to 2". */
-function band(condition, feature) {
-  const plain = (bound) => (Number.isNaN(Number(bound)) ? bound : withMinus(String(Number(bound))));
-  const bounds = condition.split(` < ${feature} <= `);
-  if (bounds.length === 2) return bounds.map(plain).join(" to ");
-  const [comparison, bound] = condition.split(" ").slice(-2);
-  return `${comparison === ">" ? "above" : "up to"} ${plain(bound)}`;
+function band(bands, condition) {
+  const { lower, upper } = bands.find((each) => each.condition === condition);
+  if (lower === null) return `up to ${measured(upper)}`;
+  return upper === null ? `above ${measured(lower)}` : `${measured(lower)} to ${measured(upper)}`;
 }
 
 function scaleOver(values) {
@@ -149,7 +146,7 @@ function barRow({ feature, label, detail, effect, stability, isUnstable, from, t
   const bar = el(`i.bar.${effect < 0 ? "lowers" : "raises"}`, { style });
   const attributes = {
     "data-feature": feature,
-    title: feature && `${feature}: pushes the same way in ${wholePercent(stability)} of refits`,
+    title: feature && `${label} pushes the same way in ${wholePercent(stability)} of refits`,
   };
   const words = isUnstable ? `${detail.trim()} · unstable` : detail;
   return row(

@@ -6,22 +6,19 @@ import { measured, percent, whole } from "../format.js";
 const PEOPLE = 1000;
 const DOTS_DOWN = 20;
 
-function groupsOf({ sensitivity, specificity }, prevalence) {
-  const ill = Math.round(PEOPLE * prevalence);
-  const found = Math.round(ill * sensitivity);
-  const cleared = Math.round((PEOPLE - ill) * specificity);
+function groupsOf({ sensitivity, specificity }, people) {
   // A plain 0 would say that it never happens.
-  const group = (kind, count, rate, words) => ({
+  const group = (kind, count, canHappen, words) => ({
     kind,
     count,
     words,
-    figure: count || !rate ? whole(count) : "<1",
+    figure: count || !canHappen ? whole(count) : "<1",
   });
   return [
-    group("found", found, sensitivity, "with Parkinson’s, referred"),
-    group("missed", ill - found, 1 - sensitivity, "with Parkinson’s, missed"),
-    group("false-alarm", PEOPLE - ill - cleared, 1 - specificity, "without it, referred anyway"),
-    group("cleared", cleared, specificity, "without it, cleared"),
+    group("found", people.found, sensitivity > 0, "with Parkinson’s, referred"),
+    group("missed", people.missed, sensitivity < 1, "with Parkinson’s, missed"),
+    group("false-alarm", people.false_alarms, specificity < 1, "without it, referred anyway"),
+    group("cleared", people.cleared, specificity > 0, "without it, cleared"),
   ];
 }
 
@@ -43,8 +40,9 @@ function outOfThousand(share) {
   return count ? `about ${count}` : "fewer than 1";
 }
 
-export function showThousand({ call, model, population }) {
-  const groups = groupsOf(model, population.prevalence);
+export function showThousand({ call, model, population }, level) {
+  const groups = groupsOf(model, population.thousand);
+  const how = level === "speaker" ? "their recordings together" : "one recording each";
   const strong = (id, text) => el("strong", { id }, text);
   const ofTheCall =
     call === "refer"
@@ -64,7 +62,7 @@ export function showThousand({ call, model, population }) {
     el(
       "div",
       {},
-      el("h3", {}, "If 1,000 people were screened"),
+      el("h3", {}, `If 1,000 people were screened by ${how}`),
       el(
         "ul",
         {},

@@ -1,8 +1,8 @@
 // The call, the score against its threshold, and the warnings.
 
 import { byId, el, fill } from "../dom.js";
-import { counted, score, wholePercent } from "../format.js";
-import { noticeOf } from "./notice.js";
+import { counted, labelOf, score, wholePercent } from "../format.js";
+import { rangeWarning } from "../words.js";
 
 const CALLS = {
   refer: "Refer for follow-up",
@@ -14,9 +14,10 @@ export const callOf = ({ call, borderline }) => CALLS[call] + (borderline ? " (b
 
 const WARNINGS_IN_FULL = 2;
 
-export function showVerdict(verdict, title) {
+export function showVerdict(verdict, subject, model, inputs) {
   byId("verdict").dataset.call = verdict.call;
-  fill(byId("subject"), title);
+  fill(byId("subject"), subject.title);
+  fill(byId("origin"), origin(subject, verdict.model));
   fill(byId("call"), callOf(verdict));
   fill(byId("summary"), verdict.summary);
   fill(byId("gauge"), gauge(verdict));
@@ -24,9 +25,17 @@ export function showVerdict(verdict, title) {
     byId("not-a-chance"),
     el("strong", {}, "The score is not this person’s chance of having Parkinson’s. "),
     `It is scaled to a study in which ${wholePercent(verdict.model.prevalence)} had the disease. `,
-    noticeOf(verdict.model).general,
+    model.notice_parts.general,
   );
-  showWarnings(verdict.warnings);
+  const outside = verdict.warnings.map(({ feature }) => inputs.get(feature));
+  showWarnings(outside, subject.level === "speaker");
+}
+
+/** What a printed sheet needs in order to stand alone. */
+function origin({ files }, { name, version }) {
+  const when = new Date().toLocaleString("en-GB", { dateStyle: "long", timeStyle: "short" });
+  const from = files ? files.join(", ") : "measures entered on the page";
+  return `From ${from}. Screened on ${when} by the model ${name}, version ${version}.`;
 }
 
 function gauge({ call, risk, risk_interval: [low, high], retake_interval: retake, threshold }) {
@@ -65,10 +74,10 @@ function gauge({ call, risk, risk_interval: [low, high], retake_interval: retake
   ];
 }
 
-function showWarnings(warnings) {
-  const item = ({ message }) => el("li", {}, message);
+function showWarnings(warnings, isSpeaker) {
+  const item = (input) => el("li", {}, rangeWarning(input, isSpeaker));
   const rest = warnings.slice(WARNINGS_IN_FULL);
-  const names = rest.map(({ feature }) => feature).join(", ");
+  const names = rest.map(labelOf).join(", ");
   const summary = el(
     "summary",
     {},

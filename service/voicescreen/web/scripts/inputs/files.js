@@ -1,4 +1,6 @@
-// A file chooser that also takes files dropped anywhere on the page while it is in view.
+// Files that the user gives: chosen, or dropped anywhere on the page while their chooser is in view.
+
+import { whole } from "../format.js";
 
 export function onFiles(chooser, receive) {
   const zone = chooser.closest(".drop");
@@ -19,6 +21,19 @@ export function onFiles(chooser, receive) {
     if (!concernsUs(event)) return;
     event.preventDefault(); // or the browser would leave the page for the file
     zone.classList.remove("over");
-    if (zone.checkVisibility()) receive([...event.dataTransfer.files]);
+    const files = [...event.dataTransfer.files];
+    if (files.length && zone.checkVisibility()) receive(files);
   });
+}
+
+/** The file's bytes as they are now. A result must not change, or fail, when the disk does. */
+export async function bytesOf(file, { max_upload_bytes: most }) {
+  if (file.size > most) {
+    throw new Error(`This file is over ${whole(most / 2 ** 20)} MB, which is the most that the service takes.`);
+  }
+  try {
+    return new Uint8Array(await file.arrayBuffer());
+  } catch {
+    throw new Error("This is a folder, or cannot be read. Give the files themselves.");
+  }
 }

@@ -1,0 +1,68 @@
+"""A study's results as a workbook, which can be passed on with nothing beside it."""
+
+from collections.abc import Iterator, Sequence
+
+import polars as pl
+
+from voicescreen.results import Options
+from voicescreen.scoring.loaded_model import LoadedModel
+from voicescreen.study.columns import MEANINGS, apart_from_ours
+from voicescreen.study.findings import Findings
+from voicescreen.study.flat import FlatSink, Receiver
+from voicescreen.study.run import ResultBlock
+
+SHEETS = ("recordings", "speakers", "about")
+
+# A number that a spreadsheet shows as it was written: 0101 is none.
+_PLAIN_NUMBER = r"^-?(0|[1-9]\d{0,10})(\.\d{0,14}[1-9])?$"
+
+
+class WorkbookSink(FlatSink):
+    """The flat tables with the measures added, and a sheet that explains them."""
+
+    def __init__(self, model: LoadedModel, options: Options, sheets: Sequence[Receiver]) -> None:
+        recordings, speakers, self._about = sheets
+        super().__init__(model, options, {"recordings": recordings, "speakers": speakers})
+        self._columns: set[str] = set()
+
+    def frame(self, block: ResultBlock) -> pl.DataFrame:
+        frame = super().frame(block)
+        measures = {
+            apart_from_ours(name): pl.Series(values, nan_to_null=True)
+            for name, values in zip(self._model.inputs.names, block.values.T, strict=False)
+        }
+        own = (frame[apart_from_ours(column.name)] for column in block.own)
+        numbers = [each.cast(pl.Float64) for each in own if each.str.contains(_PLAIN_NUMBER).all()]
+        frame = frame.with_columns(numbers).with_columns(
+            values.alias(name) for name, values in measures.items() if name not in frame.columns
+        )
+        self._columns.update(frame.columns)
+        return frame.with_columns(pl.when(pl.col(pl.Float64).is_finite()).then(pl.col(pl.Float64)))
+
+    def finish(self, findings: Findings) -> None:
+        self._about(pl.DataFrame([*self._lines(findings)], ["topic", "meaning"], orient="row"))
+
+    def _lines(self, findings: Findings) -> Iterator[tuple[str, str]]:
+        model = self._model
+        yield "Model", f"{model.name}, version {model.version}"
+        yield "Notice", model.writer.notice
+        yield "Prevalence", f"{100 * self._options.prevalence:g}% were taken to have the disease."
+        for level, about in model.writer.about.items() if model.makes_calls else ():
+            yield (
+                f"Sheet {level}",
+                f"On {about['tested_on']}, such results referred {about['sensitivity']:.0%} of "
+                f"patients and cleared {about['specificity']:.0%} of healthy people.",
+            )
+        for sentence in findings.sentences:
+            yield "Input", sentence
+        prefixes = {name.partition(":")[0] + ":NAME" for name in self._columns if ":" in name}
+        yield from (
+            (name, text) for name, text in MEANINGS.items() if name in self._columns | prefixes
+        )
+        entries = {each.name: each.entry for each in model.inputs.all}
+        entries |= {each.name: each for each in (model.task.measures if model.task else ())}
+        for name, entry in entries.items():
+            if entry and name in self._columns:
+                yield name, f"{entry.label.capitalize()}. {entry.meaning} Unit: {entry.unit}."
+        yield "Measures", "For a speaker, each is the mean of their recordings, after clipping."
+        yield "Other columns", "Your own. A speaker has a value where all their rows agree."
