@@ -65,6 +65,22 @@ class Clinic:
         choose(actions[tab])()
         page.wait_for_timeout(choose([0, 0, 30, 150, 300]))
 
+    def settle(self, tab):
+        """Ask again until a result stands, so that each way in is seen to work after it all."""
+        page, name = self.page, self.random.choice(list(self.tables))
+        for _ in range(20):
+            if tab == "Measures":
+                press(page, "Patient-like")
+            elif tab == "Table":
+                page.fill("#speaker-column", "")
+                drop(page, {name: self.tables[name].write_csv().encode()})
+            else:
+                press(page, "New speaker")
+                drop(page, {"0.wav": self.takes["0.wav"]})
+            page.wait_for_timeout(600)
+            if page.locator("#call").is_visible():
+                return
+
     def right_risk(self, tab, model, given, subject, origin):
         route = f"/v1/models/{model or 'vowel'}/screen"
         assert f"model {model or 'vowel'}," in origin
@@ -93,6 +109,7 @@ def test_no_run_of_random_actions_shows_a_result_beside_another_input(page, clie
         open_tab(page, tab)
         for _ in range(14):
             clinic.act(tab)
+        clinic.settle(tab)
 
     states = [json.loads(each) for each in page.evaluate("[...seen]")]
     assert {tab for tab, *_ in states} == {"Measures", "Table", "Voice"}

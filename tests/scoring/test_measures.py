@@ -20,10 +20,10 @@ def faults(response):
 @pytest.mark.parametrize(
     ("name", "sent", "code", "advice"),
     [
-        ("MDVP:Jitter(%)", 0.784, "wrong_unit", "percentage, send 0.00784"),
-        ("MDVP:Shimmer", 4.374, "wrong_unit", "percentage, send 0.04374"),
-        ("MDVP:Jitter(Abs)", 0.07, "wrong_unit", "milliseconds, send 0.00007"),
-        ("MDVP:Jitter(Abs)", 70, "wrong_unit", "microseconds, send 0.00007"),
+        ("MDVP:Jitter(%)", 0.784, "wrong_unit", "percentage, the value is 0.00784"),
+        ("MDVP:Shimmer", 4.374, "wrong_unit", "percentage, the value is 0.04374"),
+        ("MDVP:Jitter(Abs)", 0.07, "wrong_unit", "milliseconds, the value is 0.00007"),
+        ("MDVP:Jitter(Abs)", 70, "wrong_unit", "microseconds, the value is 0.00007"),
         ("spread1", 0, "placeholder_zero", "nothing is filled in"),
         ("PPE", 0.0, "placeholder_zero", "nothing is filled in"),
         ("spread1", 4.8, "impossible_value", "-15 to 0"),

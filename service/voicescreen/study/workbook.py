@@ -14,7 +14,7 @@ from voicescreen.study.run import ResultBlock
 SHEETS = ("recordings", "speakers", "about")
 
 # A number that a spreadsheet shows as it was written: 0101 is none.
-_PLAIN_NUMBER = r"^-?(0|[1-9]\d{0,10})(\.\d{0,14}[1-9])?$"
+_PLAIN_NUMBER = r"^-?(0|[1-9]\d{0,10})(\.\d{0,19}[1-9])?$"
 
 
 class WorkbookSink(FlatSink):
