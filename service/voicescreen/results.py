@@ -1,7 +1,7 @@
 """The options and the answers that every interface shares."""
 
-from collections.abc import Mapping
-from typing import Literal, Self
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -14,6 +14,17 @@ Call = Literal["refer", "clear", "inconclusive"]
 Level = Literal["recordings", "speakers"]
 
 DEFAULT_PREVALENCE = 0.01
+
+
+def refusal_of_options(faults: Iterable[Mapping[str, Any]]) -> InputError:
+    """From pydantic's account of them."""
+    problems = []
+    for fault in faults:
+        name, why = str(fault["loc"][-1])[:40], fault["msg"]
+        if fault["type"] == "extra_forbidden":
+            why = "this route has no such option. Remove it, or see /docs for those that it has"
+        problems.append(Problem("invalid_option", f"{name}: {why}.", name))
+    return InputError.of(problems)
 
 
 class Options(BaseModel):
@@ -36,10 +47,7 @@ class Options(BaseModel):
         try:
             return cls.model_validate(given)
         except ValidationError as error:
-            faults = ((str(each["loc"][0]), each["msg"]) for each in error.errors())
-            raise InputError.of(
-                [Problem("invalid_option", f"{name}: {why}.", name) for name, why in faults]
-            ) from None
+            raise refusal_of_options(error.errors()) from None
 
     @property
     def with_shap(self) -> bool:
@@ -58,10 +66,6 @@ class TableChoices(BaseModel):
     )
     id: str | None = Field(None, description="The column that names each recording.")
     sheet: str | None = Field(None, description="The sheet to read, in a workbook with several.")
-
-
-class BatchOptions(TableChoices, Options):
-    level: Level = Field("recordings", description="Which table `Accept: text/csv` returns.")
 
 
 class Thousand(BaseModel):

@@ -1,5 +1,6 @@
 """Settings, from VOICESCREEN_* variables. Flags override them."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -11,6 +12,9 @@ from voicescreen.model_folders import DEFAULT_MODEL
 
 PREFIX = "VOICESCREEN_"
 MIB = 2**20
+
+_ORIGIN = re.compile(r"\*|null|[a-z][a-z0-9+.-]*://[^/?#*]+")
+_USUAL_PORT = re.compile(r"^(http://.+):80$|^(https://.+):443$")
 
 
 class Environment(BaseSettings):
@@ -46,6 +50,7 @@ class Settings(Environment):
     heavy_queue: int = Field(6, ge=0)
     heavy_seconds: float = Field(60, gt=0)
     heavy_memory_mib: int = Field(2048, ge=512)
+    stall_seconds: float = Field(15, gt=0)
     upload_seconds: float = Field(120, gt=0)
     max_upload_mib: int = Field(64, ge=1)
     max_batch_rows: int = Field(20_000, ge=1)
@@ -56,3 +61,19 @@ class Settings(Environment):
     @classmethod
     def _split(cls, items: object) -> object:
         return items.replace(",", " ").split() if isinstance(items, str) else items
+
+    @field_validator("api_key", mode="before")
+    @classmethod
+    def _as_a_header_holds_it(cls, key: object) -> object:
+        """A key that is read from a file often ends in a line break."""
+        if isinstance(key, str) and not (key := key.strip()).isprintable():
+            raise ValueError("it holds a line break or another character that cannot be sent")
+        return key
+
+    @field_validator("cors_origins")
+    @classmethod
+    def _as_a_browser_sends_them(cls, origins: list[str]) -> list[str]:
+        origins = [_USUAL_PORT.sub(r"\1\2", each.lower().rstrip("/")) for each in origins]
+        if odd := next((each for each in origins if not _ORIGIN.fullmatch(each)), None):
+            raise ValueError(f"{odd!r} is no origin. Give one such as https://example.org")
+        return origins

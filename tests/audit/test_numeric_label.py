@@ -77,9 +77,8 @@ def test_duplicates_are_counted(tmp_path):
     table = cohort(fingerprint=1, numeric=True)
     misfiled = table[2:5].with_columns(who=pl.lit("person-9x"))
     relabelled = table[5:6].with_columns(label=pl.col("label") + 1)
-    found = audit(
-        pl.concat([table, table[:2], misfiled, relabelled]), tmp_path
-    ).structure.duplicates
+    again = table[:2].with_columns(visit=pl.col("visit") + 100)
+    found = audit(pl.concat([table, again, misfiled, relabelled]), tmp_path).structure.duplicates
     assert (found.rows, found.across_subjects, found.with_another_label) == (6, 3, 1)
 
 

@@ -73,7 +73,7 @@ def test_a_refused_paste_leaves_nothing_of_the_last_person(page, example, health
 def test_a_result_is_titled_by_its_own_name_or_by_the_id_typed_for_it(page, example, healthy):
     page.fill("#recording-id", "typed first")
     paste(page, as_rows({"name": "phon_R01_S01_1", **example}))
-    assert title(page) == "typed first"
+    assert title(page) == "typed first · phon_R01_S01_1"
     paste(page, as_rows({"name": "phon_R01_S07_1", **healthy}), into=f'[data-measure="{PITCH}"]')
     assert title(page) == "phon_R01_S07_1"
     paste(page, as_rows(example))
@@ -86,6 +86,29 @@ def test_a_result_is_titled_by_its_own_name_or_by_the_id_typed_for_it(page, exam
     assert title(page) == "A made-up patient-like voice"
     field(page, "PPE").fill("0.1")
     assert title(page) == "Entered measures"
+
+
+@pytest.mark.parametrize("way", ["Measures", "Voice"])
+def test_the_next_persons_id_never_titles_the_last_result(page, example, way):
+    box = "#recording-id" if way == "Measures" else "#person-id"
+    open_tab(page, way)
+    page.fill(box, "Ann")
+    paste(page, as_rows(example)) if way == "Measures" else drop(page, {"a.wav": encode(vowel())})
+    assert title(page).startswith("Ann")
+    page.fill(box, "Ben")
+    expect(page.locator("#hint")).to_contain_text("belong to Ann")
+    assert_no_result(page)
+    press(page, "No, they belong to Ben")
+    assert title(page).startswith("Ben")
+
+
+def test_a_slip_in_the_paste_box_loses_no_value(page, example):
+    paste(page, as_rows({"id": "Ann", **example}))
+    wait_for_result(page)
+    page.fill("#paste", "x")
+    assert_no_result(page)
+    page.fill("#paste", "")
+    assert title(page) == "Ann"
 
 
 def test_each_model_keeps_its_own_form(page, client, example):

@@ -85,7 +85,7 @@ class Clinic:
         route = f"/v1/models/{model or 'vowel'}/screen"
         assert f"model {model or 'vowel'}," in origin
         if tab == "Measures":
-            assert subject == given[0] or (
+            assert subject.partition(" · ")[0] == given[0] or (
                 not given[0] and subject.startswith(("Entered", "A made"))
             )
             return self.client.post(route, json={k: float(v) for k, v in given[1]}).json()["risk"]

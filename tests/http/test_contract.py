@@ -1,6 +1,13 @@
+import io
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
+
+import polars as pl
+
+from tests.audio.synthetic import encode, vowel
+from tests.programs import program
 
 
 def test_schemathesis_finds_no_500_and_no_response_outside_the_schema(server, tmp_path):
@@ -18,4 +25,48 @@ def test_schemathesis_finds_no_500_and_no_response_outside_the_schema(server, tm
         cwd=tmp_path,
     )
     assert result.returncode == 0, result.stdout
-    assert "Tested: 18" in result.stdout
+    assert "Tested: 26" in result.stdout
+
+
+def test_a_generated_client_screens_one_recording_a_study_and_audio(server, tmp_path, example):
+    (tmp_path / "openapi.json").write_bytes(server.client.get("/openapi.json").content)
+    (tmp_path / "config.yml").write_text("post_hooks: []")
+    # It needs another release of typer than ours, so it runs in an environment of its own.
+    generate = [
+        program("uv"),
+        "tool",
+        "run",
+        "-q",
+        "--python",
+        sys.executable,
+        "openapi-python-client==0.29.1",
+        "generate",
+    ]
+    generate += "--path openapi.json --config config.yml --meta none --output-path made".split()
+    subprocess.run(generate, cwd=tmp_path, check=True)
+    sys.path.insert(0, str(tmp_path))
+    try:
+        made, models, types = (import_module(f"made{part}") for part in ("", ".models", ".types"))
+        single, batch, audio = (
+            import_module(f"made.api.screening.v1_screen{part}")
+            for part in ("", "_batch", "_audio")
+        )
+        upload = import_module("made.api.model_oxford.v1_models_oxford_batch")
+    finally:
+        sys.path.remove(str(tmp_path))
+
+    client = made.Client(server.url, httpx_args={"trust_env": False})
+    measures = models.MeasuresForOxford.from_dict(example)
+    risk = server.client.post("/v1/screen", json=example).json()["risk"]
+    assert single.sync(client=client, body=measures).risk == risk
+
+    assert batch.sync(client=client, body=[measures]).recordings[0].risk == risk
+    table = types.File(io.BytesIO(pl.DataFrame([example]).write_csv().encode()), "study.csv")
+    form = models.V1ModelsOxfordBatchBody(file=table)
+    assert upload.sync(client=client, body=form).recordings[0].risk == risk
+    takes = [types.File(io.BytesIO(encode(vowel(seed=n))), f"{n}.wav") for n in range(2)]
+    assert (
+        audio.sync(client=client, body=models.V1ScreenAudioBody(file=takes)).speakers[0].recordings
+        == 2
+    )
+    assert single.sync(client=client, body=measures, version="0").detail[0].type_ == "wrong_version"

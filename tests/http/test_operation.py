@@ -23,12 +23,14 @@ def worker_of(server):
 
 
 def test_with_a_key_every_screening_route_needs_it_and_cross_origin_is_by_list(client, example):
-    with serving(api_key="s3cret", cors_origins="https://a.example, https://b.example") as server:
+    with serving(
+        api_key="s3cret\n", cors_origins="https://a.example, https://B.example:443/"
+    ) as server:
         paths = server.client.get("/openapi.json").json()["paths"]
         routes = [path for path, methods in paths.items() if "post" in methods]
-        assert len(routes) == 13
+        assert len(routes) == 21
         assert all(paths[route]["post"]["security"] for route in routes)
-        for route in (*routes, "/v1/models/oxford/batch"):
+        for route in routes:
             for header in ("", "Bearer wrong", "Basic s3cret", "Bearer é".encode()):
                 response = server.client.post(
                     route, json=example, headers={"Authorization": header}
@@ -46,7 +48,16 @@ def test_with_a_key_every_screening_route_needs_it_and_cross_origin_is_by_list(c
     assert "access-control-allow-origin" not in unconfigured.headers
 
 
-@pytest.mark.parametrize("setting", [{"api_key": ""}, {"port": "http"}, {"heavy_workers": 0}])
+@pytest.mark.parametrize(
+    "setting",
+    [
+        {"api_key": " "},
+        {"api_key": "a\nb"},
+        {"cors_origins": "a.example/page"},
+        {"port": "http"},
+        {"heavy_workers": 0},
+    ],
+)
 def test_a_bad_setting_stops_start_up_by_name(setting):
     result = run("voicescreen", "serve", **setting)
     assert result.returncode == 1
@@ -136,7 +147,7 @@ def test_sigterm_finishes_the_request_in_flight_and_leaves_no_process():
         wait_until(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE)
 
 
-def test_metrics_add_up_across_workers_and_logs_hold_no_user_data(example):
+def test_metrics_add_up_across_workers_and_logs_hold_no_user_data(model, example):
     wild = example | {"id": "patient-zq", "MDVP:Fhi(Hz)": 1234.567}
     with serving("--workers", 2) as server, ThreadPoolExecutor(8) as pool:
         wait_until(lambda: server.log.read_text().count("startup complete") == 2)
@@ -156,7 +167,10 @@ def test_metrics_add_up_across_workers_and_logs_hold_no_user_data(example):
         )
         text = httpx.get(f"{server.url}/metrics", trust_env=False).text
     found = {
-        (sample.name.removeprefix("voicescreen_"), *sorted(sample.labels.values())): sample.value
+        (
+            sample.name.removeprefix("voicescreen_"),
+            *sorted({*sample.labels.values()} - {model.version}),
+        ): sample.value
         for family in text_string_to_metric_families(text)
         for sample in family.samples
     }
@@ -169,6 +183,8 @@ def test_metrics_add_up_across_workers_and_logs_hold_no_user_data(example):
         == 61
     )
     assert found["rejected_total", "oxford"] == 1
+    assert f'model="oxford",version="{model.version}"' in text
+    assert log.count(f'"model":"oxford","version":"{model.version}"') == 61
     assert len(ids) == 60
     assert all(f'"{each}"' in log for each in ids)
     assert not any(secret in log + text for secret in ("zq", "1234.567"))

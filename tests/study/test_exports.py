@@ -78,6 +78,13 @@ def test_the_workbook_stands_alone_and_http_gives_the_same_one(client, model, tm
     }
 
 
+@pytest.mark.parametrize("name", ["^a$", "*"])
+def test_an_own_column_may_have_any_name(client, name):
+    table = STUDY.write_csv().replace("ward", name)
+    for form in (WORKBOOK, {"Accept": "text/csv"}):
+        assert client.post("/v1/screen/batch", content=table, headers=form).is_success
+
+
 def test_audio_comes_as_a_workbook_too(client):
     response = client.post(
         "/v1/screen/audio", files={"file": ("ü.wav", encode(vowel()))}, headers=WORKBOOK

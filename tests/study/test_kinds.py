@@ -152,7 +152,9 @@ SUMMARIES = {
     "unlabelled": [summary(None, "mean")],
     "several": [summary("Mean:", "mean"), summary("SD", "std"), summary("Max", "max")],
     "extremes": [summary("Min", "min"), summary("Max", "max")],
-    "of one speaker": [summary("s2 Average", "mean", FRAME[6:])],
+    "rounded": [
+        [c if isinstance(c, str | None) else float(f"{c:.3g}") for c in summary("Mean PD", "mean")]
+    ],
 }
 
 
@@ -164,9 +166,43 @@ def test_a_summary_row_is_no_recording(client, clean, save, form):
     assert [code for _, code in codes(response)] == ["summary_row"] * len(SUMMARIES[form])
 
 
-def test_people_called_max_or_sd_are_screened(model):
-    named = FRAME.with_columns(speaker=pl.Series(["Max"] * 3 + ["Ann"] * 3 + ["SD"] * 3))
-    assert model.screen_table(named)["error"].is_null().all()
+def test_each_groups_own_average_is_no_recording(model):
+    groups = FRAME.partition_by("speaker")
+    rows = [row for g in groups for row in (*g.rows(), summary("Average of group", "mean", g))]
+    found = model.screen_table(pl.DataFrame(rows, FRAME.schema, orient="row").drop("speaker"))
+    assert found["error"].is_not_null().to_list() == [False, False, False, True] * 3
+
+
+def test_recordings_that_only_sound_like_summaries_are_screened(model):
+    for named in (
+        FRAME.with_columns(
+            speaker=pl.Series(["Max"] * 2 + ["Min", "Sok Mean"] + ["SD", "SE"] * 2 + ["N"])
+        ),
+        FRAME.with_columns(id=pl.format("P{} mean", "id")).drop("speaker"),
+        FRAME.select(pl.lit("average").alias("loudness"), pl.all()),
+    ):
+        assert model.screen_table(named)["error"].is_null().all()
+
+
+def test_remarks_around_a_table_stop_nothing(client, clean):
+    for body in (
+        delimited([["Sample rate", 44.1, "Bits", 16], *GRID, ["Log-transformed:", "PPE", "DFA"]]),
+        workbook(GRID, [["Key measures", "PPE", "DFA"]]),
+        workbook(
+            [
+                ["id", *[None] * 22, "speaker"],
+                [None, *HEADER[2:]],
+                *([r[0], *r[2:], r[1]] for r in ROWS),
+            ]
+        ),
+    ):
+        assert outcome(post(client, body)) == clean
+    indexed = [
+        ["Speaker", "Ann Lee"],
+        ["", *HEADER[2:]],
+        *([n, *r[2:]] for n, r in enumerate(ROWS)),
+    ]
+    assert post(client, delimited(indexed)).json()["speakers"] == []
 
 
 @pytest.mark.parametrize("name", ["id", "Visit date"])
@@ -234,7 +270,7 @@ def test_a_word_for_a_gap_is_no_speaker(client, save, gap):
 
 @pytest.mark.parametrize("save", [pl.DataFrame.write_csv, pl.DataFrame.write_json])
 def test_unicode_forms_are_one_person_and_near_twins_are_named(client, save):
-    names = ["Jos\xe9", "Jose\u0301", "S01", "s01", "S1", "1-11", "11-1", "0101", "101"]
+    names = ["Jos\xe9", "Jose\u0301\xa0", "S01", "s01", "S1", "1-11", "11-1", "0101", "101"]
     body = save(FRAME.with_columns(speaker=pl.Series(names)))
     study = post(client, body).json()
     assert [each["speaker"] for each in study["speakers"]] == [names[0], *names[2:]]
@@ -244,7 +280,7 @@ def test_unicode_forms_are_one_person_and_near_twins_are_named(client, save):
     assert twins.to_list() == [None, "s01, S1", "S01, S1", "S01, s01", None, None, "101", "0101"]
 
 
-@pytest.mark.parametrize("names", [("Иванов", "Иванова"), ("Лев", "ЛевЕ")])
+@pytest.mark.parametrize("names", [("Иванов", "Иванова"), ("Федор", "Федора")])
 def test_two_people_stay_two_in_another_code_page(client, names):
     text = f"speaker,spread1,PPE\n{names[0]},-4.8,0.28\n{names[1]},-7.5,0.06\n"
     assert len(outcome(post(client, text.encode("cp866"), "oxford-pitch"))[1]) == 2

@@ -30,7 +30,7 @@ def test_a_file_that_was_never_named_is_replaced_only_if_it_is_an_earlier_result
     beside = tmp_path / f"out.speakers.{suffix}"
     for own in (
         "speaker,age\ns0,70\n",
-        "speaker,recordings,rejected,call,my note\ns0,1,0,refer,x\n",
+        "speaker,recordings,rejected,my note,call,model\ns0,1,0,x,refer,m\n",
     ):
         beside.write_text(own)
         result = screen(f"out.{suffix}")

@@ -4,13 +4,24 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from voicescreen.audio.equipment import Equipment
+from voicescreen.audio.installation import why_not_installed
 from voicescreen.audio.limits import MAX_BYTES, MAX_SECONDS
 from voicescreen.audio.task import Task
 from voicescreen.audio.tasks import TASKS
 from voicescreen.common.text import listed
 from voicescreen.errors import InputError, NotInstalledError, Problem
 
-__all__ = ["MAX_BYTES", "MAX_SECONDS", "TASKS", "Measured", "Task", "hear", "measure", "one_task"]
+__all__ = [
+    "MAX_BYTES",
+    "MAX_SECONDS",
+    "TASKS",
+    "Measured",
+    "Task",
+    "hear",
+    "measure",
+    "one_task",
+    "why_not_installed",
+]
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,13 +44,10 @@ def hear(data: bytes, task: str | None = None) -> Measured:
     """As `measure`, and also say which task the file holds, and how it was recorded."""
     if task is not None and task not in TASKS:
         raise InputError(f"There is no task {task!r}. Choose one of {', '.join(TASKS)}.")
-    try:
-        from voicescreen.audio.hearing import analyse
-    except ModuleNotFoundError as error:
-        raise NotInstalledError(
-            "Audio needs the `audio` extra, which brings PyAV and Praat (GPL). "
-            'In a clone of the project, run: pip install ".[audio]"'
-        ) from error
+    if why := why_not_installed():
+        raise NotInstalledError(why)
+    from voicescreen.audio.hearing import analyse
+
     return Measured(*analyse(data, TASKS[task] if task else None))
 
 

@@ -164,21 +164,22 @@ class TerminalSink:
             each["feature"]: each["weight"] for each in (answer["lime"] or {}).get("weights", [])
         }
         largest = abs(contributions[0]["contribution"]) or 1
+        block, rule = "#|" if self._console.options.ascii_only else "█│"
         table = Table("measure", box=box.SIMPLE_HEAD, pad_edge=False)
         table.add_column("value", justify="right")
         table.add_column("SHAP", justify="right")
-        table.add_column("lowers".rjust(_BAR) + "│raises", no_wrap=True)
+        table.add_column("lowers".rjust(_BAR) + f"{rule}raises", no_wrap=True)
         table.add_column("LIME" if weights else "", justify="right")
         for each in contributions:
             effect = each["contribution"]
-            bar = "█" * round(abs(effect) / largest * _BAR)
+            bar = block * round(abs(effect) / largest * _BAR)
             left, right = ("", bar) if effect > 0 else (bar, "")
             table.add_row(
                 self._labels[each["feature"]],
                 f"{each['value']:.4g}",
                 f"{effect:+.3f}",
                 Text.assemble(
-                    (left.rjust(_BAR), _COLOURS["clear"]), "│", (right, _COLOURS["refer"])
+                    (left.rjust(_BAR), _COLOURS["clear"]), rule, (right, _COLOURS["refer"])
                 ),
                 f"{weights[each['feature']]:+.3f}" if weights else "",
             )

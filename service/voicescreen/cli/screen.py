@@ -4,6 +4,7 @@ import sys
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import get_args
 
@@ -45,8 +46,6 @@ def screen_files(
 ) -> Tally:
     written = output_paths(output, _LEVELS) if output else []
     protect_inputs(files, written)
-    for beside in written[1:]:
-        _refuse_foreign(beside)
     # The products are small, and idle BLAS threads would spin on the cores that others need.
     with threadpool_limits(1), ExitStack() as stack:
         blocks: Iterable[Rows]
@@ -63,6 +62,9 @@ def screen_files(
             sheets = stack.enter_context(writing_tables(output, SHEETS))
             sinks.append(WorkbookSink(model, options, sheets))
         elif output:
+            first = next(blocks := iter(blocks))
+            _refuse_foreign(written[1], [column.name for column in first.own])
+            blocks = chain([first], blocks)
             receivers = stack.enter_context(writing_tables(output, _LEVELS))
             sinks.append(FlatSink(model, options, dict(zip(_LEVELS, receivers, strict=True))))
         if as_json:
@@ -81,16 +83,16 @@ def screen_files(
     return tally
 
 
-def _refuse_foreign(path: Path) -> None:
+def _refuse_foreign(path: Path, own: list[str]) -> None:
     """The user never named this file, so it may be replaced only if it is an earlier result."""
     if not path.exists():
         return
     with suppress(InputError), read_table(path, Wanted(others=frozenset({"speaker"}))) as table:
-        if is_speaker_results(table.header):
+        if is_speaker_results(table.header, own):
             return
     raise InputError(
-        f"The speakers' results would replace {path}, which is no earlier result. "
-        "Move that file, or choose another name for the output."
+        f"The speakers' results would replace {path}, which is no earlier result, or has been "
+        "added to. Move that file, or choose another name for the output."
     )
 
 

@@ -1,6 +1,8 @@
 """What the commands share: exit codes, and messages in place of tracebacks."""
 
 import functools
+import io
+import os
 import re
 import signal
 import sys
@@ -40,6 +42,10 @@ def _leave(number: int, _: object) -> None:
 def reporting_errors(command: Callable[Arguments, None]) -> Callable[Arguments, None]:
     @functools.wraps(command)
     def run(*args: Arguments.args, **kwargs: Arguments.kwargs) -> None:
+        # A file such as signal.py in the working directory must not reach the processes we start.
+        os.environ.setdefault("PYTHONSAFEPATH", "1")
+        if isinstance(sys.stdout, io.TextIOWrapper):  # which may be in a narrow code page
+            sys.stdout.reconfigure(errors="backslashreplace")
         # Leave by an exception, so that drafts are removed and workers are stopped.
         for stop in _STOPS:
             if signal.getsignal(stop) != signal.SIG_IGN:  # as under nohup

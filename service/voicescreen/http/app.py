@@ -1,37 +1,44 @@
 """The application factory."""
 
+import math
 from importlib.metadata import version
 from typing import Any, Literal
 
 from fastapi import FastAPI, Response
+from fastapi.exceptions import RequestValidationError
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
+from voicescreen.audio import why_not_installed
 from voicescreen.errors import VoicescreenError
-from voicescreen.http.descriptions import measures_schema
+from voicescreen.http.descriptions import measures_schema, schema_name
 from voicescreen.http.errors import handle_error
 from voicescreen.http.metrics import Metrics
 from voicescreen.http.models import models_router
-from voicescreen.http.observer import RequestObserver
+from voicescreen.http.observer import Log, RequestObserver
 from voicescreen.http.pages import mount_pages
-from voicescreen.http.routes import KEY_SCHEME, RouteMounter, schema_name
-from voicescreen.http.screening import ScreeningRoutes
+from voicescreen.http.routes import RouteMounter
+from voicescreen.http.screening import ScreeningRoutes, Shared
 from voicescreen.http.served import Served, audio_models, load_served
+from voicescreen.http.transfers import Transfers
 from voicescreen.http.workers import Workers
-from voicescreen.settings import Settings
+from voicescreen.settings import MIB, Settings
 
 
 class Health(BaseModel):
-    status: Literal["ok"] = "ok"
+    status: Literal["ok", "degraded"]
     models: dict[str, str]
+    why_degraded: str | None
+    why_no_audio: str | None
 
 
 def create_app(settings: Settings | None = None) -> FastAPI:
     settings = settings or Settings.read()
-    served, metrics = load_served(settings), Metrics()
+    served, log = load_served(settings), Log()
+    shared = _shared(served, settings, log)
     app = FastAPI(
         title="voicescreen",
         version=version("voicescreen"),
@@ -40,22 +47,33 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         docs_url=None,
         redoc_url=None,
         openapi_url=None,
-        exception_handlers={VoicescreenError: handle_error, HTTPException: handle_error},
+        exception_handlers=dict.fromkeys(
+            (VoicescreenError, HTTPException, RequestValidationError), handle_error
+        ),
+        redirect_slashes=False,
+        servers=[{"url": "."}],  # beside this document, whatever a proxy's prefix
         # Its traces would carry paths, queries and error texts to wherever they are exported.
         telemetry={"tracing": False, "metrics": False, "logs": False},
     )
-    _mount_screening(app, served, settings, metrics)
+    _mount_screening(app, served, shared)
     app.include_router(models_router(served, settings))
     mount_pages(app)
 
-    @app.get("/health", tags=["Operation"])
-    async def health() -> Health:
-        """The service is up, with these models at these versions."""
-        return Health(models={name: each.model.version for name, each in served.items()})
+    @app.get("/health", tags=["Operation"], responses={503: {"model": Health}})
+    async def health(response: Response) -> Health:
+        """The service is up, with these models at these versions, and can do heavy work."""
+        fault = await shared.workers.fault()
+        response.status_code = 503 if fault else 200
+        return Health(
+            status="degraded" if fault else "ok",
+            models={name: each.model.version for name, each in served.items()},
+            why_degraded=fault,
+            why_no_audio=why_not_installed(),
+        )
 
     @app.get("/metrics", tags=["Operation"], response_class=PlainTextResponse)
-    def prometheus_metrics() -> Response:
-        return Response(metrics.render(), media_type=CONTENT_TYPE_LATEST)
+    async def prometheus_metrics() -> Response:
+        return Response(shared.metrics.render(), media_type=CONTENT_TYPE_LATEST)
 
     @app.get("/openapi.json", include_in_schema=False)
     def openapi() -> dict[str, Any]:
@@ -63,8 +81,6 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         components = document["components"]
         for name, each in served.items():
             components["schemas"][schema_name(name)] = measures_schema(each.model)
-        if settings.api_key:
-            components["securitySchemes"] = {KEY_SCHEME: {"type": "http", "scheme": "bearer"}}
         return document
 
     if settings.cors_origins:
@@ -82,28 +98,30 @@ def create_app(settings: Settings | None = None) -> FastAPI:
                 "X-Warnings",
             ],
         )
-    app.add_middleware(RequestObserver, metrics=metrics, access_log=settings.access_log)
+    app.add_middleware(
+        RequestObserver, metrics=shared.metrics, log=log, access_log=settings.access_log
+    )
     return app
 
 
-def _mount_screening(
-    app: FastAPI, served: dict[str, Served], settings: Settings, metrics: Metrics
-) -> None:
-    workers, mount = Workers(settings), RouteMounter(app, needs_key=bool(settings.api_key))
-    routes = {
-        name: ScreeningRoutes(each.model, settings, workers, metrics)
-        for name, each in served.items()
-    }
+def _shared(served: dict[str, Served], settings: Settings, log: Log) -> Shared:
+    upload, places = settings.max_upload_mib * MIB, settings.heavy_workers + settings.heavy_queue
+    uploads = Transfers(places * upload, settings.stall_seconds, settings.upload_seconds)
+    # A slow reader is seen to move only when the system's buffer, some megabytes, has drained.
+    answers = Transfers(upload, 2 * settings.stall_seconds, math.inf)
+    metrics = Metrics(each.model for each in served.values())
+    return Shared(settings, metrics, Workers(settings, answers, log), uploads)
+
+
+def _mount_screening(app: FastAPI, served: dict[str, Served], shared: Shared) -> None:
+    mount, settings = RouteMounter(app, shared), shared.settings
     default = served[settings.default_model].model
-    defaults = ScreeningRoutes(default, settings, workers, metrics, audio_models(served, settings))
+    defaults = ScreeningRoutes(default, shared, audio_models(served, settings))
     mount.tables("/v1", "Screening", defaults)
     mount.audio("/v1", "Screening", defaults)
-    for name, each in routes.items():
-        prefix, tag = f"/v1/models/{name}", f"Model {name}"
-        mount.tables(prefix, tag, each)
-        mount.pasting(prefix, tag, each)
-        mount.unlisted(f"{prefix}/batch", each.batch)
-        if each.model.why_not_audio:
-            mount.unlisted(f"{prefix}/screen/audio", each.audio)  # to say why not
-        else:
-            mount.audio(prefix, tag, each)
+    for name, each in served.items():
+        place = f"/v1/models/{name}", f"Model {name}", ScreeningRoutes(each.model, shared)
+        mount.tables(*place)
+        # A model that takes no audio has the route too, to say why not.
+        mount.audio(*place, is_listed=not each.model.why_not_audio)
+        mount.own_routes(*place)

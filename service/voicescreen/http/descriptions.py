@@ -1,6 +1,5 @@
 """What the service says about a model, to programs and in its OpenAPI document."""
 
-from collections.abc import Container
 from itertools import pairwise
 from typing import Any
 
@@ -8,14 +7,14 @@ from pydantic import BaseModel, Field
 
 from voicescreen.audio.task import Prompt
 from voicescreen.evidence import Evidence, ExternalEvidence
+from voicescreen.http.jobs import Form
 from voicescreen.model_file import Feature, Provenance
-from voicescreen.results import Options
 from voicescreen.scoring.inputs import MAX_ID_LENGTH, Input
 from voicescreen.scoring.loaded_model import LoadedModel
 from voicescreen.scoring.wording import NOTICE, STABLE_FROM, Limit, conditions, limits_of
 from voicescreen.settings import MIB, Settings
 
-_FILE = {"type": "string", "format": "binary"}
+TEXT, FILE = {"type": "string"}, {"type": "string", "format": "binary"}
 
 
 class Band(BaseModel):
@@ -178,41 +177,43 @@ def _measure_schema(each: Input) -> dict[str, Any]:
     }
 
 
-def query_parameters(kind: type[Options], without: Container[str] = ()) -> list[dict[str, Any]]:
-    parameters = []
-    for name, schema in kind.model_json_schema()["properties"].items():
-        if name not in without:
-            description = schema.pop("description")
-            schema = schema.get("anyOf", [schema])[0]  # optional means absent, not null
-            parameters.append(
-                {"name": name, "in": "query", "description": description, "schema": schema}
-            )
-    return parameters
+def schema_name(model: str) -> str:
+    return f"Measures-{model}"
 
 
-def single_content(model: LoadedModel, reference: dict[str, str]) -> dict[str, Any]:
+def _reference(model: LoadedModel) -> dict[str, str]:
+    return {"$ref": f"#/components/schemas/{schema_name(model.name)}"}
+
+
+def single_content(model: LoadedModel) -> dict[str, Any]:
     examples = {
         name: {"summary": f"A made-up {name} voice", "value": {"id": name, **measures}}
         for name, measures in model.spec.examples.items()
     }
-    return {"application/json": {"schema": reference, "examples": examples}}
+    return {"application/json": {"schema": _reference(model), "examples": examples}}
 
 
-def batch_content(model: LoadedModel, reference: dict[str, str]) -> dict[str, Any]:
+def batch_content(model: LoadedModel) -> dict[str, Any]:
     example = [
         {"id": name, "speaker": f"speaker-{number}", **measures}
         for number, (name, measures) in enumerate(model.spec.examples.items(), 1)
     ]
     return {
-        "application/json": {"schema": {"type": "array", "items": reference}, "example": example},
-        **_form(_FILE),
-        "text/csv": {"schema": {"type": "string"}},
-        "application/octet-stream": {"schema": _FILE},
+        "application/json": {
+            "schema": {"type": "array", "items": _reference(model)},
+            "example": example,
+        },
+        # No form here: a generated client cannot tell one from a list. `table_form` has its route.
+        **{kind.value: {"schema": FILE} for kind in (Form.CSV, Form.WORKBOOK)},
     }
 
 
-def audio_content() -> dict[str, Any]:
-    return _form({"type": "array", "items": _FILE})
+def table_form() -> dict[str, Any]:
+    return _form(FILE)
+
+
+def audio_form() -> dict[str, Any]:
+    return _form({"type": "array", "items": FILE})
 
 
 def _form(file: dict[str, Any]) -> dict[str, Any]:

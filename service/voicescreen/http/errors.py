@@ -1,10 +1,13 @@
 """Every error in one shape: FastAPI's `detail` list."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import orjson
 from fastapi import Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import RedirectResponse
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
@@ -15,7 +18,9 @@ from voicescreen.errors import (
     TooLargeError,
     VoicescreenError,
 )
+from voicescreen.results import refusal_of_options
 
+_SLASHED = re.compile(r"/(\w[\w.-]*)/$")
 _RETRY = {"Retry-After": "2"}
 
 
@@ -25,6 +30,10 @@ class UnavailableError(VoicescreenError):
 
 class UnauthorisedError(VoicescreenError):
     code = "unauthorised"
+
+
+class WrongVersionError(VoicescreenError):
+    code = "wrong_version"
 
 
 class SlowUploadError(VoicescreenError):
@@ -52,7 +61,8 @@ class Refusal(BaseModel):
 
 _OUTCOMES: list[tuple[type[VoicescreenError], int, dict[str, str], str]] = [
     (UnauthorisedError, 401, {"WWW-Authenticate": "Bearer"}, "The API key is missing or wrong."),
-    (SlowUploadError, 408, {}, "The upload took too long."),
+    (SlowUploadError, 408, {"Connection": "close"}, "The upload stalled, or took too long."),
+    (WrongVersionError, 409, {}, "The model has another version than `version`."),
     (TooLargeError, 413, {}, "The input is past a stated limit."),
     (InputError, 422, {}, "The input cannot be used."),
     (NotInstalledError, 501, {}, "The audio extra is not installed."),
@@ -76,7 +86,7 @@ def refusal(
 
 
 def _location(status: int, problem: Problem) -> list[str]:
-    part = {401: "header", 404: "path", 405: "path"}.get(status, "body")
+    part = {401: "header", 404: "path", 405: "path", 409: "query"}.get(status, "body")
     if problem.code in ("invalid_option", "choose_sheet"):
         part = "query"
     return [part, problem.field] if problem.field else [part]
@@ -90,7 +100,13 @@ def refusal_for(error: VoicescreenError) -> Response:
 async def handle_error(request: Request, error: Exception) -> Response:
     if isinstance(error, VoicescreenError):
         return refusal_for(error)
+    if isinstance(error, RequestValidationError):
+        return refusal_for(refusal_of_options(error.errors()))
     assert isinstance(error, HTTPException)
+    path, query = request.scope["path"], request.scope["query_string"].decode("latin-1")
+    if error.status_code == 404 and (slashed := _SLASHED.search(path)):
+        # Relative, because only a proxy knows the scheme, host and prefix that the client used.
+        return RedirectResponse(f"../{slashed[1]}{'?' * bool(query)}{query}")
     message = f"{error.detail}. The routes are listed at /docs, and the models at /v1/models."
     code = {404: "not_found", 405: "wrong_method"}.get(error.status_code, "bad_request")
     return refusal(error.status_code, [Problem(code, message)], error.headers)

@@ -10,7 +10,8 @@ from urllib.parse import quote
 import orjson
 
 from voicescreen.errors import InputError, Problem
-from voicescreen.results import BatchOptions, Options, Pasted, TableChoices
+from voicescreen.http.queries import AudioQuery, BatchQuery
+from voicescreen.results import Options, Pasted, TableChoices
 from voicescreen.scoring.loaded_model import LoadedModel, Recording
 from voicescreen.scoring.tally import Tally
 
@@ -43,7 +44,7 @@ def screen_recording(model: LoadedModel, recording: Recording, options: Options)
 
 
 def screen_table(
-    model: LoadedModel, data: bytes, options: BatchOptions, form: Form, rows: int, unpacked: int
+    model: LoadedModel, data: bytes, options: BatchQuery, form: Form, rows: int, unpacked: int
 ) -> Outcome:
     from voicescreen.study.rows import other_columns, read_rows, wanted_by
     from voicescreen.tables import read_table
@@ -79,7 +80,7 @@ def read_pasted(model: LoadedModel, data: bytes) -> Pasted:
 
 
 def screen_audio(
-    models: dict[str, LoadedModel], files: list[Upload], options: BatchOptions, form: Form
+    models: dict[str, LoadedModel], files: list[Upload], options: AudioQuery, form: Form
 ) -> Outcome:
     from voicescreen.study.audio import measure_rows
 
@@ -88,7 +89,7 @@ def screen_audio(
 
 
 def _screen(
-    model: LoadedModel, blocks: Iterable["Rows"], options: BatchOptions, form: Form
+    model: LoadedModel, blocks: Iterable["Rows"], options: AudioQuery, form: Form
 ) -> Outcome:
     from voicescreen.study.document import JsonSink
     from voicescreen.study.flat import FlatSink

@@ -20,6 +20,9 @@ from voicescreen.errors import Problem
 from voicescreen.http.errors import WorkerError, refusal
 from voicescreen.http.metrics import Metrics
 
+MODEL = "voicescreen.model"
+"""Where in a request's scope its endpoint notes the model that answers."""
+
 _CLIENT_LEFT = 499
 _NO_SNIFFING = (b"x-content-type-options", b"nosniff")
 
@@ -45,9 +48,9 @@ class Log:
 
 
 class RequestObserver:
-    def __init__(self, app: ASGIApp, metrics: Metrics, access_log: bool) -> None:
+    def __init__(self, app: ASGIApp, metrics: Metrics, log: Log, access_log: bool) -> None:
         self._app, self._metrics, self._access_log = app, metrics, access_log
-        self._log = Log()
+        self._log = log
         self._prefix, self._numbers = secrets.token_hex(6), itertools.count(1)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -82,11 +85,14 @@ class RequestObserver:
         route = getattr(scope.get("route"), "path", "other")
         self._metrics.count_request(route, status, seconds)
         if self._access_log:
+            model = scope.get(MODEL)
             self._log.add(
                 {
                     "time": time.time(),
                     "request_id": request_id,
                     "route": route,
+                    "model": model and model.name,
+                    "version": model and model.version,
                     "status": status,
                     "microseconds": int(seconds * 1e6),
                 }

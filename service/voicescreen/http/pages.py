@@ -1,5 +1,6 @@
 """The web page and Swagger UI, both served from installed files alone."""
 
+import mimetypes
 from pathlib import Path
 
 from fastapi import FastAPI, Response
@@ -15,6 +16,13 @@ _PAGE_POLICY = (
 )
 # Revalidating keeps a browser from mixing the scripts of two releases.
 _PAGE_HEADERS = {"Content-Security-Policy": _PAGE_POLICY, "Cache-Control": "no-cache"}
+# Windows' registry may call a script plain text, and a browser then refuses to run it.
+_KINDS = {
+    ".js": "text/javascript",
+    ".css": "text/css",
+    ".html": "text/html",
+    ".svg": "image/svg+xml",
+}
 
 
 class _PageFiles(StaticFiles):
@@ -25,6 +33,9 @@ class _PageFiles(StaticFiles):
 
 
 def mount_pages(app: FastAPI) -> None:
+    for suffix, kind in _KINDS.items():
+        mimetypes.add_type(kind, suffix)
+
     @app.get("/", include_in_schema=False)
     async def page() -> FileResponse:
         return FileResponse(_WEB / "index.html", headers=_PAGE_HEADERS)

@@ -10,6 +10,7 @@ import pickle
 import signal
 import sys
 import traceback
+from importlib import import_module
 from typing import BinaryIO
 
 from voicescreen.errors import VoicescreenError
@@ -22,6 +23,10 @@ def serve_jobs(memory_mib: int) -> None:
     outcomes = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # a stray print would garble
     _settle_in(memory_mib)
+    import_module("voicescreen.study.run")  # a broken installation shows here, and in the log
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())  # warnings may quote the input
+    pickle.dump(True, outcomes)
+    outcomes.flush()
     while True:
         _serve_one(sys.stdin.buffer, outcomes)
         # FFmpeg's objects sit in cycles. Freezing what survives keeps the next collection short.
@@ -39,7 +44,8 @@ def _serve_one(jobs: BinaryIO, outcomes: BinaryIO) -> None:
         outcome = "out of memory", None
     except BaseException as error:  # a panic in polars is no Exception
         # The exception's own text may quote the input, so only its kind and place are passed on.
-        outcome = "failed", [*traceback.format_tb(error.__traceback__), type(error).__name__]
+        cause = repr(error) if isinstance(error, ImportError) else type(error).__name__
+        outcome = "failed", [*traceback.format_tb(error.__traceback__), cause]
     pickle.dump(outcome, outcomes, pickle.HIGHEST_PROTOCOL)
     outcomes.flush()
 

@@ -1,124 +1,103 @@
-"""Where each model's routes are mounted, and how the OpenAPI document shows them."""
+"""Where each model's endpoints are mounted."""
 
-from collections.abc import Callable, Coroutine
 from typing import Any
 
-from fastapi import FastAPI, Request, Response
+from fastapi import Depends, FastAPI, Request, Security
 from fastapi.routing import APIRoute
-from pydantic import BaseModel
+from fastapi.security import HTTPBearer
 from starlette.types import Receive, Scope, Send
 
 from voicescreen.http import descriptions
 from voicescreen.http.errors import REFUSALS
 from voicescreen.http.jobs import Form
-from voicescreen.http.screening import ScreeningRoutes
-from voicescreen.results import (
-    AudioStudy,
-    BatchOptions,
-    Options,
-    Pasted,
-    Screening,
-    Study,
-    TableChoices,
-)
+from voicescreen.http.screening import ScreeningRoutes, Shared
+from voicescreen.results import AudioStudy, Screening, Study
 
-Endpoint = Callable[[Request], Coroutine[Any, Any, Response]]
-
-KEY_SCHEME = "APIKey"
-
-
-class DirectRoute(APIRoute):
-    """Documented like any route, but calls its endpoint with the request alone.
-
-    FastAPI's dependency solver costs more than a whole answer, and the model's own checks are the
-    validation.
-    """
-
-    def __init__(self, path: str, endpoint: Endpoint, **documentation: Any) -> None:
-        super().__init__(path, endpoint, methods=["POST"], **documentation)
-        self.app = self._serve
-
-    async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
-        response = await self.endpoint(Request(scope, receive))
-        await response(scope, receive, send)
-
-
-def schema_name(model: str) -> str:
-    return f"Measures-{model}"
+_EXPORTS: dict[int | str, dict[str, Any]] = {
+    200: {
+        "content": {
+            Form.CSV.value: {"schema": descriptions.TEXT},
+            Form.WORKBOOK.value: {"schema": descriptions.FILE},
+        }
+    }
+}
 
 
 class RouteMounter:
-    def __init__(self, app: FastAPI, needs_key: bool) -> None:
-        self._app = app
-        self._security: dict[str, Any] = {"security": [{KEY_SCHEME: []}]} if needs_key else {}
+    """Bodies are described, and not declared: FastAPI would spool an upload to disk."""
+
+    def __init__(self, app: FastAPI, shared: Shared) -> None:
+        async def authorise(request: Request) -> None:
+            shared.authorise(request.scope)
+
+        self._app, self._guards = app, [Depends(authorise)]
+        if shared.settings.api_key:
+            self._guards.append(Security(HTTPBearer(scheme_name="APIKey", auto_error=False)))
 
     def tables(self, prefix: str, tag: str, routes: ScreeningRoutes) -> None:
         model = routes.model
-        reference = {"$ref": f"#/components/schemas/{schema_name(model.name)}"}
-        self._add(
+        single = self._add(
             f"{prefix}/screen",
             routes.single,
-            tag,
-            "Screen one recording",
-            Screening,
-            descriptions.query_parameters(Options),
-            descriptions.single_content(model, reference),
+            descriptions.single_content(model),
+            tags=[tag],
+            summary="Screen one recording",
+            response_model=Screening,
         )
+        ordinary = single.app
+
+        async def serve(scope: Scope, receive: Receive, send: Send) -> None:
+            if not await routes.single_at_once(scope, receive, send):
+                await ordinary(scope, receive, send)
+
+        single.app = serve
         self._add(
             f"{prefix}/screen/batch",
             routes.batch,
-            tag,
-            "Screen a study",
-            Study,
-            descriptions.query_parameters(BatchOptions),
-            descriptions.batch_content(model, reference),
+            descriptions.batch_content(model),
+            tags=[tag],
+            summary="Screen a study",
+            response_model=Study,
+            responses=REFUSALS | _EXPORTS,
         )
 
-    def audio(self, prefix: str, tag: str, routes: ScreeningRoutes) -> None:
+    def audio(self, prefix: str, tag: str, routes: ScreeningRoutes, is_listed: bool = True) -> None:
         self._add(
             f"{prefix}/screen/audio",
             routes.audio,
-            tag,
-            "Screen one speaker's audio",
-            AudioStudy,
-            descriptions.query_parameters(BatchOptions, without=TableChoices.model_fields),
-            descriptions.audio_content(),
+            descriptions.audio_form(),
+            tags=[tag],
+            summary="Screen one speaker's audio",
+            response_model=AudioStudy,
+            responses=REFUSALS | _EXPORTS,
+            include_in_schema=is_listed,
         )
 
-    def pasting(self, prefix: str, tag: str, routes: ScreeningRoutes) -> None:
-        content = {"text/plain": {"schema": {"type": "string"}}}
-        self._add(f"{prefix}/read", routes.read, tag, "Read a pasted row", Pasted, [], content)
+    def own_routes(self, prefix: str, tag: str, routes: ScreeningRoutes) -> None:
+        """Those that only a named model has."""
+        pasted = {"application/octet-stream": {"schema": descriptions.FILE}}
+        self._add(f"{prefix}/read", routes.read, pasted, tags=[tag], summary="Read a pasted row")
+        self._add(
+            f"{prefix}/batch",
+            routes.batch,
+            descriptions.table_form(),
+            tags=[tag],
+            summary="Screen a study, as a form's upload",
+            response_model=Study,
+            responses=REFUSALS | _EXPORTS,
+        )
 
-    def unlisted(self, path: str, endpoint: Endpoint) -> None:
-        self._app.router.routes.append(DirectRoute(path, endpoint, include_in_schema=False))
-
-    def _add(
-        self,
-        path: str,
-        endpoint: Endpoint,
-        tag: str,
-        summary: str,
-        answer: type[BaseModel],
-        parameters: list[dict[str, Any]],
-        content: dict[str, Any],
-    ) -> None:
-        as_csv: dict[int | str, Any] = {
-            200: {
-                "content": {
-                    Form.CSV.value: {"schema": {"type": "string"}},
-                    Form.WORKBOOK.value: {"schema": {"type": "string", "format": "binary"}},
-                }
-            }
-        }
-        body = {"required": True, "content": content}
-        route = DirectRoute(
+    def _add(self, path: str, endpoint: Any, content: dict[str, Any], **details: Any) -> APIRoute:
+        details.setdefault("responses", REFUSALS)
+        self._app.add_api_route(
             path,
             endpoint,
+            methods=["POST"],
             operation_id=path.strip("/").replace("/", "."),
-            tags=[tag],
-            summary=summary,
-            response_model=answer,
-            responses={**REFUSALS, **(as_csv if issubclass(answer, Study) else {})},
-            openapi_extra={"parameters": parameters, "requestBody": body, **self._security},
+            dependencies=self._guards,
+            openapi_extra={"requestBody": {"required": True, "content": content}},
+            **details,
         )
-        self._app.router.routes.append(route)
+        route = self._app.router.routes[-1]
+        assert isinstance(route, APIRoute)
+        return route

@@ -1,122 +1,151 @@
-"""The screening routes of one model."""
+"""The screening endpoints of one model."""
 
 import secrets
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from typing import Annotated
 
-from fastapi import Request, Response
+from fastapi import Query, Request, Response
+from starlette.types import Receive, Scope, Send
 
+from voicescreen.audio import why_not_installed
+from voicescreen.errors import NotInstalledError
 from voicescreen.http import jobs
-from voicescreen.http.bodies import (
-    check_declared_size,
-    read_object,
-    read_options,
-    read_query,
-    read_small_body,
-    read_uploads,
-)
+from voicescreen.http.bodies import read_object, read_small_body, read_uploads
 from voicescreen.http.coalescer import Coalescer
-from voicescreen.http.errors import UnauthorisedError
+from voicescreen.http.errors import UnauthorisedError, WrongVersionError
 from voicescreen.http.jobs import Form
 from voicescreen.http.metrics import Metrics
+from voicescreen.http.observer import MODEL
+from voicescreen.http.queries import AudioQuery, BatchQuery, SingleQuery, read_single_query
+from voicescreen.http.transfers import HeavyResponse, Transfers
 from voicescreen.http.workers import Workers
-from voicescreen.results import BatchOptions
+from voicescreen.results import Pasted
 from voicescreen.scoring.loaded_model import LoadedModel
 from voicescreen.settings import MIB, Settings
 
-JSON = Form.JSON.value
 _MAX_BATCH_CELLS = 500_000  # rows × features; the answer takes about 220 bytes for each
 _UNPACKED_FACTOR = 2
+_AS_JSON = (b"content-type", Form.JSON.encode())
 
 
 def batch_row_limit(model: LoadedModel, settings: Settings) -> int:
     return min(settings.max_batch_rows, _MAX_BATCH_CELLS // len(model.features))
 
 
+@dataclass(frozen=True)
+class Shared:
+    """What the endpoints of all the models have in common."""
+
+    settings: Settings
+    metrics: Metrics
+    workers: Workers
+    uploads: Transfers
+
+    def authorise(self, scope: Scope) -> None:
+        if key := self.settings.api_key:
+            scheme, _, token = Request(scope).headers.get("authorization", "").partition(" ")
+            given, wanted = token.strip().encode("latin-1"), key.get_secret_value().encode()
+            if not secrets.compare_digest(given, wanted) or scheme.lower() != "bearer":
+                raise UnauthorisedError(
+                    "The API key is missing or wrong. Send it as `Authorization: Bearer KEY`."
+                )
+
+
 class ScreeningRoutes:
     def __init__(
-        self,
-        model: LoadedModel,
-        settings: Settings,
-        workers: Workers,
-        metrics: Metrics,
-        audio_models: dict[str, LoadedModel] | None = None,
+        self, model: LoadedModel, shared: Shared, audio_models: dict[str, LoadedModel] | None = None
     ) -> None:
         """`audio_models`, by task, answer for audio in place of `model`."""
-        self._audio_models = audio_models
-        self.model, self._settings = model, settings
-        self._workers, self._metrics = workers, metrics
-        self._coalescer = Coalescer(model, metrics.count_screened)
-        self._key = settings.api_key.get_secret_value().encode() if settings.api_key else None
+        self.model, self._shared, self._audio_models = model, shared, audio_models
+        self._coalescer = Coalescer(model, shared.metrics.count_screened)
 
-    async def single(self, request: Request) -> Response:
+    async def single(self, request: Request, query: Annotated[SingleQuery, Query()]) -> Response:
         """Screen one recording. Names match whatever their letter case or punctuation."""
-        self._authorise(request)
-        options = read_options(request.scope["query_string"])
-        recording = self.model.inputs.read(await read_object(request.receive))
-        if options.engine == "exact":
-            return Response(await self._coalescer.answer(recording, options), media_type=JSON)
-        with self._workers.place():
-            job = self._workers.run(request, jobs.screen_recording, self.model, recording, options)
-            return self._respond(await job, JSON)
-
-    async def batch(self, request: Request) -> Response:
-        """Screen a JSON array, CSV, TSV, xlsx or Parquet. A bad row costs only itself."""
-        options, kind = self._begin(request)
-        rows = batch_row_limit(self.model, self._settings)
-        if options.engine == "library":
-            rows = min(rows, self._settings.max_library_rows)
-        unpacked = _UNPACKED_FACTOR * self._settings.max_upload_mib * MIB
-        with self._workers.place():
-            [(_, data)] = await read_uploads(request, self._settings, most=1)
-            outcome = await self._workers.run(
-                request,
-                jobs.screen_table,
-                self.model,
-                data,
-                options,
-                kind,
-                rows,
-                unpacked,
-            )
-        return self._respond(outcome, kind)
-
-    async def audio(self, request: Request) -> Response:
-        """Measure and screen one speaker's recordings, which must all hold the same task."""
-        options, kind = self._begin(request)
-        models = self._audio_models or self.model.for_audio()
-        with self._workers.place():
-            files = await read_uploads(request, self._settings, self._settings.max_audio_files)
-            outcome = await self._workers.run(
-                request, jobs.screen_audio, models, files, options, kind
-            )
-        return self._respond(outcome, kind)
-
-    async def read(self, request: Request) -> Response:
-        """Read one recording from JSON, or from a header and a row, to fill a form with."""
-        self._authorise(request)
-        body = await read_small_body(request.receive)
-        with self._workers.place():
-            pasted = await self._workers.run(request, jobs.read_pasted, self.model, body)
-        return Response(pasted.model_dump_json(), media_type=JSON)
-
-    def _authorise(self, request: Request) -> None:
-        if self._key is None:
-            return
-        scheme, _, token = request.headers.get("authorization", "").partition(" ")
-        matches = secrets.compare_digest(token.strip().encode("latin-1"), self._key)
-        if not matches or scheme.lower() != "bearer":
-            raise UnauthorisedError(
-                "The API key is missing or wrong. Send it as `Authorization: Bearer KEY`."
-            )
-
-    def _begin(self, request: Request) -> tuple[BatchOptions, Form]:
-        self._authorise(request)
-        check_declared_size(request, self._settings)
-        accepted = request.headers.get("accept", "").lower()
-        form = min(
-            (each for each in Form if each in accepted), key=accepted.find, default=Form.JSON
+        _pin(request.scope, query.version, [self.model])
+        recording = self.model.inputs.read(await read_object(request.receive, self._shared.uploads))
+        return await self._heavy(
+            request, Form.JSON, jobs.screen_recording, self.model, recording, query
         )
-        return read_query(BatchOptions, request.scope["query_string"]), form
 
-    def _respond(self, outcome: jobs.Outcome, kind: str) -> Response:
-        self._metrics.count_screened(outcome.tally)
-        return Response(outcome.body, headers=outcome.headers, media_type=kind)
+    async def single_at_once(self, scope: Scope, receive: Receive, send: Send) -> bool:
+        """Answer with the exact engine, without FastAPI's machinery, which costs more than that.
+
+        Returns false, having done nothing, if the request is for the other engine.
+        """
+        self._shared.authorise(scope)
+        query = read_single_query(scope["query_string"])
+        if query.engine != "exact":
+            return False
+        _pin(scope, query.version, [self.model])
+        recording = self.model.inputs.read(await read_object(receive, self._shared.uploads))
+        body = await self._coalescer.answer(recording, query)
+        headers = [(b"content-length", b"%d" % len(body)), _AS_JSON]
+        await send({"type": "http.response.start", "status": 200, "headers": headers})
+        await send({"type": "http.response.body", "body": body})
+        return True
+
+    async def batch(self, request: Request, query: Annotated[BatchQuery, Query()]) -> Response:
+        """Screen a JSON array, CSV, TSV, xlsx or Parquet. A bad row costs only itself."""
+        _pin(request.scope, query.version, [self.model])
+        settings, form = self._shared.settings, _form_wanted(request)
+        rows = batch_row_limit(self.model, settings)
+        if query.engine == "library":
+            rows = min(rows, settings.max_library_rows)
+        unpacked = _UNPACKED_FACTOR * settings.max_upload_mib * MIB
+        [(_, data)] = await self._uploads(request, most=1)
+        return await self._heavy(
+            request, form, jobs.screen_table, self.model, data, query, form, rows, unpacked
+        )
+
+    async def audio(self, request: Request, query: Annotated[AudioQuery, Query()]) -> Response:
+        """Measure and screen one speaker's recordings, which must all hold the same task."""
+        if why := why_not_installed():
+            raise NotInstalledError(why)
+        models, form = self._audio_models or self.model.for_audio(), _form_wanted(request)
+        _pin(request.scope, query.version, models.values())
+        files = await self._uploads(request, self._shared.settings.max_audio_files)
+        outcome = await self._shared.workers.run(
+            request, jobs.screen_audio, models, files, query, form
+        )
+        _pin(
+            request.scope,
+            query.version,
+            [m for m in models.values() if m.name == outcome.tally.model],
+        )
+        return self._respond(outcome, form)
+
+    async def read(self, request: Request) -> Pasted:
+        """Read one recording from JSON, or from a header and a row, to fill a form with."""
+        body = await read_small_body(request.receive, self._shared.uploads)
+        return await self._shared.workers.run(request, jobs.read_pasted, self.model, body)
+
+    async def _uploads(self, request: Request, most: int) -> list[jobs.Upload]:
+        self._shared.workers.refuse_if_full()  # before the upload too, to spare its trouble
+        return await read_uploads(request, self._shared.settings, self._shared.uploads, most)
+
+    async def _heavy(
+        self, request: Request, form: Form, job: Callable[..., jobs.Outcome], *arguments: object
+    ) -> Response:
+        return self._respond(await self._shared.workers.run(request, job, *arguments), form)
+
+    def _respond(self, outcome: jobs.Outcome, form: Form) -> Response:
+        self._shared.metrics.count_screened(outcome.tally)
+        return HeavyResponse(outcome.body, form, outcome.headers, self._shared.workers.answers)
+
+
+def _pin(scope: Scope, version: str | None, models: Collection[LoadedModel]) -> None:
+    """Note for the log which model answers, and refuse if it is not the version that was asked."""
+    if len(models) == 1:
+        [scope[MODEL]] = models
+    if version is not None and all(version != model.version for model in models):
+        served = " and ".join(f"{model.name} at version {model.version}" for model in models)
+        raise WrongVersionError(
+            f"The version that was asked for is not served here, but {served}. "
+            "Serve the model that you mean, or change `version`."
+        )
+
+
+def _form_wanted(request: Request) -> Form:
+    accepted = request.headers.get("accept", "").lower()
+    return min((each for each in Form if each in accepted), key=accepted.find, default=Form.JSON)

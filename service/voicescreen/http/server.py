@@ -2,15 +2,20 @@
 
 import gc
 import math
+import multiprocessing
 import os
+import signal
 import sys
 import tempfile
+import threading
 from contextlib import ExitStack
+from multiprocessing.process import BaseProcess
 
 import uvicorn
 from fastapi import FastAPI
 
-from voicescreen.common.terminal import FAILED, SOME_REJECTED
+from voicescreen.audio import why_not_installed
+from voicescreen.common.terminal import FAILED, SOME_REJECTED, tell
 from voicescreen.http.app import create_app
 from voicescreen.http.metrics import SHARED_FOLDER
 from voicescreen.http.process import GC_THRESHOLD
@@ -26,6 +31,8 @@ def run(flags: dict[str, object]) -> None:
     for pool in _THREAD_POOLS:  # the processes are the parallelism
         os.environ.setdefault(pool, "1")
     settings = Settings.read()
+    if why := why_not_installed():
+        tell(why)
     with ExitStack() as stack:
         if settings.workers > 1:
             load_served(settings)  # fail here, once and clearly, not in every worker
@@ -49,8 +56,16 @@ def run(flags: dict[str, object]) -> None:
             sys.exit(FAILED if stop.code == SOME_REJECTED else stop.code)
 
 
+def _end_with(parent: BaseProcess) -> None:
+    """A parent that is killed outright cannot stop its workers, which would go on serving."""
+    parent.join()
+    signal.raise_signal(signal.SIGTERM)
+
+
 def prepared_app() -> FastAPI:
     app = create_app()
+    if parent := multiprocessing.parent_process():
+        threading.Thread(target=_end_with, args=[parent], daemon=True).start()
     gc.freeze()  # loaded code and models never become garbage
     gc.set_threshold(GC_THRESHOLD)
     return app

@@ -10,20 +10,29 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from time import monotonic
 from typing import Any, TypeVar, TypeVarTuple, cast
 
 import anyio
 import anyio.to_thread
 from starlette.requests import ClientDisconnect, Request
 
-from voicescreen.errors import TooLargeError
+from voicescreen.errors import TooLargeError, VoicescreenError
 from voicescreen.http import process
 from voicescreen.http.errors import UnavailableError, WorkerError
 from voicescreen.http.jobs import COMMAND_LINE
+from voicescreen.http.observer import Log
+from voicescreen.http.transfers import Transfers
 from voicescreen.settings import Settings
 
 Result = TypeVar("Result")
 Arguments = TypeVarTuple("Arguments")
+
+_PROBE_SECONDS = 5
+_CANNOT_START = (
+    "The service cannot start a worker process, so it screens no table or audio. "
+    "Its log gives the cause."
+)
 
 
 class Worker:
@@ -33,8 +42,8 @@ class Worker:
             [sys.executable, "-P", "-m", process.__name__, str(memory_mib)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,  # libraries' warnings may quote the input
         )
+        self.has_started = False
 
     @property
     def is_alive(self) -> bool:
@@ -45,49 +54,62 @@ class Worker:
         jobs, outcomes = self._process.stdin, self._process.stdout
         assert jobs
         assert outcomes
+        if not self.has_started:
+            try:
+                self.has_started = pickle.load(outcomes)
+            except EOFError:
+                self._process.wait()  # for its own exit code, and its last words
+                raise
         pickle.dump((job, arguments), jobs, pickle.HIGHEST_PROTOCOL)
         jobs.flush()
         return cast(tuple[str, Any], pickle.load(outcomes))
 
-    def stop(self) -> None:
+    def stop(self) -> int | None:
         with suppress(OSError), self._process:  # leaving closes the pipes, and reaps it
             self._process.kill()
+        return self._process.returncode
 
 
 class Workers:
     """Processes start on first need. Each runs one job at a time, so its death costs only that."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+    def __init__(self, settings: Settings, answers: Transfers, log: Log) -> None:
+        self._settings, self.answers, self._log = settings, answers, log
+        self._failed_at: float | None = None
+        """When a worker last failed to start, unless one has started since."""
         self._places = settings.heavy_workers + settings.heavy_queue
         self._running = anyio.Semaphore(settings.heavy_workers)
         self._threads = anyio.CapacityLimiter(settings.heavy_workers)
         self._idle: list[Worker] = []
 
-    @contextmanager
-    def place(self) -> Iterator[None]:
-        """Hold a place in the queue. Take it before the upload, so that memory is bounded too."""
+    def refuse_if_full(self) -> None:
         if not self._places:
             raise UnavailableError("The service is busy with other heavy work. Try again shortly.")
-        self._places -= 1
-        try:
-            yield
-        finally:
-            self._places += 1
 
     async def run(
         self, request: Request, job: Callable[[*Arguments], Result], *arguments: *Arguments
     ) -> Result:
         """Run a job for a request whose body has been read, unless its client leaves."""
-        async with self._running:
-            if not await request.is_disconnected():
-                with anyio.CancelScope() as wanted:
-                    watcher = asyncio.create_task(_cancel_if_abandoned(request, wanted))
-                    try:
-                        return cast(Result, await self._in_process(job, arguments))
-                    finally:
-                        watcher.cancel()
+        self.refuse_if_full()
+        self._places -= 1
+        with anyio.CancelScope() as wanted:
+            watcher = asyncio.create_task(_cancel_if_abandoned(request, wanted))
+            try:
+                async with self._running:
+                    await self.answers.wait_for_room(self._settings.heavy_seconds)
+                    return cast(Result, await self._in_process(job, arguments))
+            finally:
+                watcher.cancel()
+                self._places += 1
         raise ClientDisconnect
+
+    async def fault(self) -> str | None:
+        """Why heavy work cannot run, if it cannot. Now and then, it tries whether it can again."""
+        if self._failed_at and monotonic() - self._failed_at > _PROBE_SECONDS:
+            self._failed_at = monotonic()
+            with suppress(VoicescreenError):
+                await self._in_process(int, ())
+        return _CANNOT_START if self._failed_at else None
 
     async def _in_process(self, job: Callable[..., object], arguments: tuple[Any, ...]) -> object:
         seconds, memory = self._settings.heavy_seconds, self._settings.heavy_memory_mib
@@ -103,6 +125,8 @@ class Workers:
         except TimeoutError:
             raise TooLargeError(f"The work took over {seconds:g} seconds. {COMMAND_LINE}") from None
         except (OSError, EOFError, pickle.UnpicklingError):
+            if self._failed_at:
+                raise UnavailableError(_CANNOT_START) from None
             raise UnavailableError(
                 "The worker process stopped before it had finished. Try again; if this input "
                 "stops it again, use `voicescreen screen` on the command line."
@@ -116,12 +140,20 @@ class Workers:
         """A worker, which is kept for another job only if the block ends well."""
         while self._idle and not self._idle[-1].is_alive:
             self._idle.pop().stop()
-        worker = self._idle.pop() if self._idle else Worker(self._settings.heavy_memory_mib)
+        worker = None
         try:
+            worker = self._idle.pop() if self._idle else Worker(self._settings.heavy_memory_mib)
             yield worker
-        except BaseException:
-            worker.stop()
+        except BaseException as error:
+            code = worker and worker.stop()
+            if isinstance(error, OSError | EOFError) and not isinstance(error, TimeoutError):
+                # One that is killed as it starts says nothing about the next.
+                is_unable = not worker or (not worker.has_started and (code or 0) >= 0)
+                self._failed_at = monotonic() if is_unable else None
+                event = "A worker could not start" if is_unable else "A worker stopped"
+                self._log.add({"error": event, "exit_code": code, "cause": repr(error)})
             raise
+        self._failed_at = None
         self._idle.append(worker)
 
 

@@ -1,8 +1,9 @@
-"""Counts of what was screened, which hold nothing about any one recording."""
+"""Counts and sums of what was screened."""
 
 from collections import Counter
 from dataclasses import dataclass, field
 
+from voicescreen.common.arrays import Floats
 from voicescreen.results import Call
 from voicescreen.scoring.scorer import Scorer
 from voicescreen.scoring.scores import Scores
@@ -13,6 +14,8 @@ class Tally:
     model: str
     calls: dict[Call, int] = field(default_factory=dict)
     rejected: int = 0
+    sums: Floats | float = 0.0
+    """Of each clipped measure."""
     outside_range: int = 0
     outside_by_feature: Counter[str] = field(default_factory=Counter)
 
@@ -21,6 +24,7 @@ class Tally:
         for call, count in zip(scorer.calls, (len(scores.risk) - above, above), strict=True):
             self.calls[call] = self.calls.get(call, 0) + count
         self.rejected += rejected
+        self.sums += scores.clipped.sum(axis=0)
         rows, places = (scores.values != scores.clipped).nonzero()
         if len(rows):
             self.outside_range += len(set(rows.tolist()))

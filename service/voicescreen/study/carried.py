@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 
 import polars as pl
 
+from voicescreen.study.columns import apart_from_ours
 from voicescreen.tables.cells import as_text, no_text
 
 _MIXED = "\0"
@@ -14,6 +15,7 @@ def own_columns(header: Sequence[str], used: Collection[int | None]) -> dict[str
     places: dict[str, int] = {}
     for place, name in enumerate(header):
         if name and place not in used:
+            name = apart_from_ours(name)
             places[f"{name} ({place + 1})" if name in places else name] = place
     return places
 

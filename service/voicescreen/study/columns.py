@@ -1,6 +1,7 @@
 """The columns of a result table, and what each means."""
 
 import re
+from collections.abc import Collection
 
 MEANINGS = {
     "row": "The recording's row in your file.",
@@ -43,14 +44,14 @@ def is_ours(name: str) -> bool:
 
 
 def apart_from_ours(name: str) -> str:
-    """A user's column may be called `risk` too."""
-    return f"input:{name}" if is_ours(name) or name.startswith("input:") else name
+    """A user's column may be called `risk` too, or by what polars takes for a pattern."""
+    return f"input:{name}" if is_ours(name) or name.startswith(("input:", "^", "*")) else name
 
 
-def is_speaker_results(header: list[str]) -> bool:
-    """Whether this or an earlier release wrote these columns, and nobody has added any."""
+def is_speaker_results(header: list[str], own: Collection[str]) -> bool:
+    """Whether we wrote these columns, with the user's `own` carried over and none added since."""
     return (
         header[:3] == ["speaker", "recordings", "rejected"]
         and {"call", "model"} <= {*header}
-        and all(map(is_ours, header[header.index("call") :]))
+        and all(is_ours(name) or name in own for name in header)
     )

@@ -8,7 +8,6 @@ import polars as pl
 from voicescreen.common.arrays import Flags, Floats
 from voicescreen.results import Level, Options
 from voicescreen.scoring.loaded_model import LoadedModel
-from voicescreen.study.columns import apart_from_ours
 from voicescreen.study.findings import Findings
 from voicescreen.study.run import ResultBlock
 from voicescreen.tables.cells import no_text
@@ -52,9 +51,8 @@ class FlatSink:
             remarks["near_twins"] = pl.Series(block.twins or [None] * len(labels), dtype=pl.String)
         about = {"model": f"{model.name} {model.version}", "notice": model.writer.notice}
         remarks |= {name: _repeated(text, len(labels)) for name, text in about.items()}
-        own = (column.alias(apart_from_ours(column.name)) for column in block.own)
         said = (column.alias(name) for name, column in remarks.items())
-        return pl.DataFrame([*labels, *own, *results, *said, *explanations])
+        return pl.DataFrame([*labels, *block.own, *results, *said, *explanations])
 
     def _results(self, block: ResultBlock) -> list[pl.Series]:
         model, scores, count = self._model, block.scores, len(block.scores.risk)

@@ -55,7 +55,7 @@ class Rows:
 def wanted_by(model: LoadedModel, choices: TableChoices) -> Wanted:
     """How `read_table` knows a study."""
     speaker = choices.speaker or model.spec.speaker_column or "speaker"
-    return Wanted(model.inputs.keys, frozenset({name_key(speaker)}), choices.sheet)
+    return Wanted(model.inputs.keys, frozenset({name_key(speaker)}), choices.sheet or None)
 
 
 def other_columns(table: Table, model: LoadedModel, choices: TableChoices) -> dict[str, int]:

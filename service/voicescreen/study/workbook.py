@@ -31,8 +31,9 @@ class WorkbookSink(FlatSink):
             apart_from_ours(name): pl.Series(values, nan_to_null=True)
             for name, values in zip(self._model.inputs.names, block.values.T, strict=False)
         }
-        own = (frame[apart_from_ours(column.name)] for column in block.own)
-        numbers = [each.cast(pl.Float64) for each in own if each.str.contains(_PLAIN_NUMBER).all()]
+        numbers = [
+            each.cast(pl.Float64) for each in block.own if each.str.contains(_PLAIN_NUMBER).all()
+        ]
         frame = frame.with_columns(numbers).with_columns(
             values.alias(name) for name, values in measures.items() if name not in frame.columns
         )

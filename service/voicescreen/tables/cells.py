@@ -13,6 +13,7 @@ from voicescreen.tables.table import OVERFLOW, ROW
 _MISSING = (
     r"^(?i)(<?n[./]?a\.?>?|nan|null|none|nil|missing|unknown|\\n|[-–—?.]+|#[a-z/0]+[!?]|#n/a)$"
 )
+_GARBLED_END = r"[\x80-\xff\u0152-\u0192\u02c6\u02dc\u2013-\u2122]{2}\xa0$"
 _SAMPLE_ROWS = 200
 _NO_TEXT = pl.Series([None], dtype=pl.String)
 # 1,234 and 1.234 may be a thousand and more, where the file's decimal mark is the other one.
@@ -35,9 +36,9 @@ def as_text(column: pl.Series) -> pl.Series:
         return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
     text = column.cast(pl.String)
     if not (text.str.strip_chars() == text).all():
-        # What reads as a no-break space may be a letter of another code page, beside its like.
-        text = text.str.replace_all(r"^\s+([!-~]|$)", "$1").str.replace_all(r"([!-~])\s+$", "$1")
-        text = text.str.strip_chars(string.whitespace)
+        # After two such signs, a no-break space is a letter of a name in another code page.
+        text = text.str.strip_chars_start().str.strip_chars_end(string.whitespace)
+        text = text.str.strip_chars_end().zip_with(~text.str.contains(_GARBLED_END), text)
     empty = text == ""
     return text.set(empty, None) if empty.any() else text
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import polars as pl
 
@@ -59,17 +60,22 @@ def read_header(
                 f"{numbers[heading.place]}. Remove it if it is no recording. If the file joins "
                 f"several tables, {_APART}"
             )
-    upper = above[-1] if above and sum(map(bool, above[-1])) > 1 else []
+    upper = above[-1] if above and is_upper_header(above[-1]) else []
     # In a header of two rows, a name such as `id` often stands in the upper one alone.
     return [name or "".join(upper[place : place + 1]) for place, name in enumerate(header)]
 
 
+def is_upper_header(cells: Sequence[str]) -> bool:
+    """A title fills one cell, and a line such as "Speaker, Ann Lee" the first two."""
+    return sum(map(bool, cells)) > 1 and any(cells[2:])
+
+
 def _holds_values(cells: list[str], header_cells: int) -> bool:
     """A title may hold a year or a version. A recording shows at least two of these signs."""
-    numbers = [found for cell in cells if (found := NUMBER.fullmatch(cell))]
-    has_fraction = any(found["fraction"] for found in numbers)
-    signs = has_fraction + (len(numbers) > 1) + (sum(map(bool, cells)) >= header_cells)
-    return bool(numbers) and signs > 1
+    numbers = [*map(NUMBER.fullmatch, cells)]
+    has_fraction = any(found and found["fraction"] for found in numbers)
+    has_run = any(map(all, pairwise(numbers)))
+    return any(numbers) and has_fraction + has_run + (sum(map(bool, cells)) >= header_cells) > 1
 
 
 def without_later_headers(
@@ -80,18 +86,30 @@ def without_later_headers(
     `first` is the header's own row, which may lack names that stand above it.
     """
     keys, known = [*map(name_key, first)], wanted.keys | {*map(name_key, header)} - {""}
+    other = None  # the row of a different header. Without numbers below it, it is a remark
     for chunk in chunks:
-        repeats = []
-        for row, *cells, _ in _without_numbers(chunk).iter_rows():
-            found = [name_key(cell) if isinstance(cell, str) else "" for cell in cells]
+        repeats, wordy = [], _without_numbers(chunk)
+        for row, *cells, overflows in wordy.iter_rows():
+            found = [name_key(cell or "") for cell in cells]
             if len(known.intersection(found)) > 1:
-                if _trimmed(found) != _trimmed(keys) or chunk.filter(row=row)[0, -1]:
-                    raise InputError(
-                        f"Row {row} is a second header, and its columns differ from the first's. "
-                        f"Where a file joins several tables, {_APART}"
-                    )
-                repeats.append(row)
+                if _trimmed(found) == _trimmed(keys) and not overflows:
+                    repeats.append(row)
+                else:
+                    other = other or row
+        if other and any(map(_has_number, chunk.filter(pl.col(ROW) > other).iter_rows())):
+            raise InputError(
+                f"Row {other} is a second header, and its columns differ from the first's. "
+                f"Where a file joins several tables, {_APART}"
+            )
         yield chunk.filter(~pl.col(ROW).is_in(repeats)) if repeats else chunk
+
+
+def _has_number(row: Iterable[object]) -> bool:
+    return any(isinstance(cell, str) and NUMBER.fullmatch(cell.strip()) for cell in row)
+
+
+def has_values(rows: Sequence[Sequence[str]], heading: Heading) -> bool:
+    return any(map(_has_number, rows[heading.place + 1 :]))
 
 
 def _trimmed(keys: list[str]) -> str:

@@ -53,9 +53,16 @@ class LabelColumns:
         if len(takes) > 1:
             joined = pl.concat_str([*map(pl.lit, takes)], separator="\t", ignore_nulls=True)
             takes = [as_text(pl.select(joined).to_series())]
+        captions = [texts[place] for place in {self.id, self.speaker} if place is not None]
+        if first and 0 not in (self.id, self.speaker):
+            # Beside a full set of ids, the first column may be a remark such as "average".
+            lacks_one = [each.is_null() for each in captions or [nothing]]
+            captions.append(
+                pl.select(pl.when(pl.any_horizontal(*lacks_one)).then(texts[0])).to_series()
+            )
         return Labels(
             ids=nothing if self.id is None else texts[self.id],
             speakers=nothing if self.speaker is None else speakers_named(texts[self.speaker]),
             takes=takes[0],
-            captions=[text for place, text in texts.items() if place in (0, self.id, self.speaker)],
+            captions=captions,
         )

@@ -11,7 +11,14 @@ from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, Shee
 from voicescreen.common.text import listed, quoted
 from voicescreen.errors import InputError, Problem
 from voicescreen.tables.gaps import closed_up
-from voicescreen.tables.header import SEARCH_ROWS, find_header, read_header, without_later_headers
+from voicescreen.tables.header import (
+    SEARCH_ROWS,
+    find_header,
+    has_values,
+    is_upper_header,
+    read_header,
+    without_later_headers,
+)
 from voicescreen.tables.table import OVERFLOW, ROW, Limits, Table, Wanted, cell_text, chunk_rows
 
 
@@ -52,7 +59,8 @@ def read_workbook(file: BinaryIO, wanted: Wanted, limits: Limits) -> Table:
     sheet, head = sheets[name], heads[name]
 
     heading = find_header(head, wanted)
-    width = max((i + 1 for i, cell in enumerate(head[heading.place]) if cell.strip()), default=1)
+    named = [head[heading.place], *filter(is_upper_header, head[: heading.place][-1:])]
+    width = max((i + 1 for row in named for i, cell in enumerate(row) if cell.strip()), default=1)
     header = read_header([row[:width] for row in head], sheet.numbers, heading)
     rows, step = sheet.rows(), chunk_rows(width)
     starts = range(heading.place + 1, len(rows), step)
@@ -73,6 +81,7 @@ def _choose(sheets: dict[str, _Sheet], heads: dict[str, list[list[str]]], wanted
     headings = {name: find_header(rows, wanted) for name, rows in heads.items()}
     enough = min(max(each.named for each in headings.values()), 2)
     tables = [name for name in sheets if enough and headings[name].named >= enough]
+    tables = [name for name in tables if has_values(heads[name], headings[name])] or tables
     visible = [name for name in tables or sheets if sheets[name].is_visible]
     if not visible:
         raise _ask("The table is on a hidden sheet.", tables or list(sheets))

@@ -142,6 +142,9 @@ class _Voices:
 
     def _closest(self, pairs: Indices, strangers: Indices) -> tuple[int, int] | None:
         """The closest of `pairs`, provided that on the whole they are closer than strangers."""
+        strangers = strangers[self.labels[strangers[:, 0]] == self.labels[strangers[:, 1]]]
+        if not len(strangers):
+            return None
         near, far = (
             ((self._points[each[:_MOST_PAIRS, 0]] - self._points[each[:_MOST_PAIRS, 1]]) ** 2).sum(
                 1

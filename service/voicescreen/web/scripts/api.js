@@ -32,6 +32,7 @@ export function newestOnly() {
 }
 
 const routeOf = (model) => `v1/models/${encodeURIComponent(model.name)}`;
+const pinned = ({ version }, query) => ({ ...query, version });
 const parsed = async (answer) => JSON.parse(await (await answer).text());
 
 export const cardAddress = (model) => `${routeOf(model)}/card`;
@@ -44,7 +45,8 @@ export const readPasted = (model, text, signal) =>
 /** The explained verdict for one recording, or for a speaker's recordings together. */
 export async function screenSubject(model, { level, recordings }, query, signal) {
   if (level === "speaker") return (await screenSpeaker(model, recordings, query, signal)).speakers[0];
-  return parsed(post(`${routeOf(model)}/screen`, JSON.stringify(recordings[0]), query, { signal }));
+  const body = JSON.stringify(recordings[0]);
+  return parsed(post(`${routeOf(model)}/screen`, body, pinned(model, query), { signal }));
 }
 
 /** A study of one speaker, from the measures of each recording. */
@@ -56,7 +58,7 @@ export async function screenSpeaker(model, recordings, query, signal) {
 }
 
 export const screenTable = (model, table, query, options) =>
-  post(`${routeOf(model)}/screen/batch`, table, query, options);
+  post(`${routeOf(model)}/screen/batch`, table, pinned(model, query), options);
 
 /** The service hears the task, and its answer holds the measures. */
 export async function measureAudio(file, signal) {
@@ -104,6 +106,7 @@ async function request(address, options, seconds) {
 async function refusalIn(answer, status) {
   // A proxy in front of the service answers in a shape of its own.
   const { detail } = await parsed(answer).catch(() => ({}));
+  if (status === 409) return new Refusal("The service now has another model. Reload the page.");
   if (status === 503) return new Refusal("The service is busy. Try again in a moment.");
   if (!Array.isArray(detail)) return new Refusal(`The service failed (code ${status}). Try again.`);
   return new Refusal(detail.map(({ msg, ctx }) => ctx?.cause ?? msg).join(" "), detail, status);

@@ -13,10 +13,10 @@ export function startDownloads(group, error, current) {
   async function download(button) {
     if (button.ariaBusy || button.ariaDisabled === "true") return;
     const { form, level = "" } = button.dataset;
-    const { model, table, query, name } = current();
     button.ariaBusy = true;
     fill(error);
     try {
+      const { model, table, query, name } = await current();
       const answer = await screenTable(model, table, { ...query, level }, { accept: FORMS[form] });
       const parts = form === "csv" ? [BYTE_ORDER_MARK, answer] : [answer];
       save(new Blob(parts, { type: FORMS[form] }), `${name}-${level || "results"}.${form}`);

@@ -18,8 +18,9 @@ function formFor(model, onEdit) {
     elements: layOut(fields),
     attempted: new Set(), // an empty field is an error only once the user has had a go at it
     id: "",
-    owner: "", // the first id that these values had, which must not pass to the next paste
-    example: null,
+    owner: "", // whose these values are. Another id is the next person's, unless the user says not
+    origin: null, // what an example or a pasted row calls itself
+    isExample: false,
   };
 }
 
@@ -36,9 +37,20 @@ export function startMeasures({ present }) {
       markFields([]);
       return present({ hint: EMPTY });
     }
+    if (form.owner && form.id && form.id !== form.owner) {
+      return present({
+        hint: `These measures belong to ${form.owner}. Paste those of ${form.id}, or press Clear.`,
+        retryLabel: `No, they belong to ${form.id}`,
+        retry() {
+          form.owner = form.id;
+          screen();
+        },
+      });
+    }
+    const names = [form.id.trim(), !(form.isExample && form.id) && form.origin];
     const values = filled().map(({ input, box }) => [input.name, numberOrText(box.value)]);
     present({
-      title: form.id.trim() || form.example || "Entered measures",
+      title: [...new Set(names.filter(Boolean))].join(" · ") || "Entered measures",
       level: "recording",
       recordings: [Object.fromEntries(values)],
       review(problems) {
@@ -68,11 +80,11 @@ export function startMeasures({ present }) {
     return awaited ? `${counted(awaited, "measure")} to go.` : null;
   }
 
-  function load(measures, { id = "", example = null } = {}) {
+  function load(measures, { id = "", origin = null, isExample = false } = {}) {
     const given = new Map(Object.entries(measures));
     for (const field of form.fields) field.set(given.get(field.input.name));
     const attempted = new Set(given.size ? form.fields : []);
-    Object.assign(form, { id, owner: given.size ? id : "", example, attempted });
+    Object.assign(form, { id, owner: given.size ? id : "", origin, isExample, attempted });
     idBox.value = id;
     screen();
   }
@@ -83,18 +95,19 @@ export function startMeasures({ present }) {
     fill(pasteError);
   }
 
-  /** The last person goes at once, whatever becomes of this text. */
+  /** The last result goes at once. Its values stay until this text has been read. */
   async function paste({ isTyping = false } = {}) {
     const signal = nextPaste();
     fill(pasteError);
     if (!pasteBox.value.trim()) return screen();
-    load({}, { id: form.id === form.owner ? "" : form.id });
+    if (filled().length) form.owner ||= "the last person";
     present({ hint: "Reading…" });
     try {
       if (isTyping) await pause(signal);
       const { id, measures } = await readPasted(model, pasteBox.value, signal);
       dropPaste();
-      load(measures, { id: form.id || (id ?? "") });
+      const typed = form.id === form.owner ? "" : form.id;
+      load(measures, { id: typed || (id ?? ""), origin: typed ? id : null });
     } catch ({ message, isAboutInput }) {
       if (signal.aborted) return;
       fill(pasteError, message);
@@ -114,8 +127,8 @@ export function startMeasures({ present }) {
   function onEdit(field) {
     dropPaste();
     form.attempted.add(field);
-    form.example = null;
-    form.owner ||= form.id;
+    if (form.isExample) Object.assign(form, { origin: null, isExample: false });
+    form.owner = filled().length ? form.owner || form.id : "";
     screen();
   }
 
@@ -130,7 +143,7 @@ export function startMeasures({ present }) {
       Object.entries(model.examples).map(([name, measures]) => {
         const onclick = () => {
           dropPaste();
-          load(measures, { example: `A made-up ${name} voice` });
+          load(measures, { origin: `A made-up ${name} voice`, isExample: true });
         };
         return el("button", { type: "button", onclick }, capitalised(name));
       }),
@@ -141,16 +154,16 @@ export function startMeasures({ present }) {
 
   idBox.addEventListener("input", () => {
     form.id = idBox.value;
-    if (filled().length) screen();
+    if (!pasteBox.value.trim()) screen();
   });
   idBox.addEventListener("change", () => {
-    if (filled().length && !form.example) form.owner ||= form.id;
+    if (filled().length && !form.isExample) form.owner ||= form.id;
   });
   pasteBox.addEventListener("input", () => paste({ isTyping: true }));
   byId("measures-form").addEventListener("paste", onPaste);
   byId("clear-measures").addEventListener("click", () => {
     dropPaste();
-    load({});
+    load({}, { id: form.owner && form.id !== form.owner ? form.id : "" });
   });
   byId("measures-form").addEventListener("submit", (event) => {
     event.preventDefault();

@@ -1,6 +1,6 @@
 // One person's recordings, from the microphone or from files, screened together.
 
-import { newestOnly, screenSpeaker } from "../api.js";
+import { newestOnly, screenSpeaker, screenTable } from "../api.js";
 import { byId, el, fill, save } from "../dom.js";
 import { counted, score } from "../format.js";
 import { callBadge } from "./badge.js";
@@ -27,12 +27,15 @@ export function startVoice({ present, prevalence, models }) {
   let used = { takes: [] }; // those that count, their model, and then their `study` or a `failure`
   let opened = null; // the one take that the result shows, in place of the person
   let takesMade = 0;
+  let owner = ""; // whose the takes are. Another id is the next person's, unless the user says not
 
   const defaultFor = (task) => defaults.find((each) => each.task.name === task.name);
   const whose = () => person.value.trim() || UNNAMED;
+  const isNextPerson = () => Boolean(owner) && person.value.trim() !== owner;
 
   /** Every change ends here. Nothing on the page is kept but what follows from the takes. */
   function update() {
+    owner = takes.all().length ? owner || (document.activeElement === person ? "" : person.value.trim()) : "";
     const measured = takes.all().filter((take) => take.measures);
     const model = named ?? (measured.length ? defaultFor(measured[0].task) : expected);
     const counting = measured.filter((take) => take.task.name === model.task.name);
@@ -67,7 +70,18 @@ export function startVoice({ present, prevalence, models }) {
   function presentOpened() {
     const { model } = used;
     const all = takes.all();
-    downloads.offer(used.takes.length > 0 && !all.some(isWaiting));
+    downloads.offer(used.takes.length > 0 && !all.some(isWaiting) && !isNextPerson());
+    if (isNextPerson()) {
+      return present({
+        model,
+        hint: `These recordings belong to ${owner}. For the next person, press New speaker.`,
+        retryLabel: `No, they belong to ${whose()}`,
+        retry() {
+          owner = "";
+          update();
+        },
+      });
+    }
     if (all.some(isWaiting)) return present({ model, hint: "Measuring the voice…" });
     if (!used.takes.length) {
       const hint = all.length ? "No recording could be used. The list says why." : EMPTY;
@@ -138,23 +152,31 @@ export function startVoice({ present, prevalence, models }) {
     );
   }
 
-  const downloads = startDownloads(byId("voice-downloads"), error, () => {
+  const downloads = startDownloads(byId("voice-downloads"), error, async () => {
     const files = used.takes.map((take) => take.name).join(", ");
     const about = { speaker: whose(), files, screened: new Date().toLocaleDateString("sv") };
     const rows = used.takes.map((take) => ({ id: take.name, ...about, ...take.measures }));
     const query = { speaker: "speaker", prevalence: prevalence() };
-    return { model: used.model, table: JSON.stringify(rows), query, name: whose() };
+    const { model } = used;
+    const [table, name] = [JSON.stringify(rows), whose()];
+    const study = JSON.parse(await (await screenTable(model, table, query, {})).text());
+    if (study.errors.length) throw new Error(`A table cannot hold “${name}” as an id. Add a number to it.`);
+    return { model, table, query, name };
   });
   const recorder = startRecorder((wav) => {
     takes.add([new File([wav], `take-${++takesMade}.wav`, { type: wav.type })], true);
   });
 
-  onFiles(byId("audio-files"), takes.add);
+  onFiles(byId("audio-files"), (files) => {
+    person.blur(); // which settles whose they are
+    takes.add(files);
+  });
+  person.addEventListener("blur", () => (owner ||= takes.all().length ? person.value.trim() : ""));
   person.addEventListener("input", presentOpened);
   byId("new-speaker").addEventListener("click", () => {
     recorder.cancel();
     takesMade = 0;
-    person.value = "";
+    if (!isNextPerson()) person.value = "";
     takes.remove(takes.all());
     person.focus();
   });

@@ -1,6 +1,6 @@
 // The result. It belongs to one subject, and goes at once when another is given.
 //
-// Where there is nothing to screen, a subject is `{hint}`, perhaps with `retry()`. Otherwise it is
+// Where there is nothing to screen, a subject is `{hint}`, perhaps with `retry()` and a `retryLabel`. Otherwise it is
 // `{title, level, recordings}`, with the measures of each recording. It may also have the `files`
 // that it came from, `isAudio`, and `review(problems)`, which hears of each outcome, shows a refusal
 // beside the fields at fault, and returns a hint if it could.
@@ -87,6 +87,7 @@ function showPlaceholder(hint, complaint = "") {
   fill(byId("hint"), hint);
   fill(byId("result-error"), complaint);
   fill(byId("peek"), (subject.recordings || subject.retry) && el("a", { href: "#output" }, hint ?? "No result"));
+  fill(byId("retry"), subject.retryLabel ?? "Try again");
   byId("retry").hidden = !complaint && !subject.retry;
   finish({ hasResult: false });
 }
