@@ -1,6 +1,6 @@
 """Every interface beside its baseline, in one run. Needs Linux, wrk and the Oxford table.
 
-Usage: python -m benchmarks [single batch command python audio reading fit startup]
+Usage: python -m benchmarks [single batch command python audio reading fit site audit startup]
 """
 
 import importlib
@@ -59,13 +59,15 @@ def single(_):
 def batch(_):
     with serving() as server:
         url = f"{server.url}/v1/screen"
-        singles = {
-            "singles, 1 connection": wrk(url, 4, 1),
-            "singles, 32 connections": wrk(url, 4, 32),
-        }
+        singles = {"singles, 32 connections": wrk(url, 4, 32)}
+        for rows in (100, 10_000):
+            wrk(f"{url}/batch", 2, 4, rows)  # starts both workers
+            time.sleep(2)
+            what, name = f"JSON batches of {rows:,}, 4 connections", "singles, 32 connections"
+            report(what, rows * wrk(f"{url}/batch", 8, 4, rows), name, singles[name], "rows/s")
+            time.sleep(2)
         for rows, kind, accept in (
-            (100, "csv", "application/json"),
-            (10_000, "csv", "application/json"),
+            (100, "json", "application/json"),
             (10_000, "json", "application/json"),
             (10_000, "csv", "text/csv"),
         ):
@@ -78,8 +80,7 @@ def batch(_):
             post()
             what = f"Batch of {rows:,}, {kind.upper()} to {accept.partition('/')[2].upper()}"
             rate = rows / median_seconds(post, 9)
-            for name, baseline in singles.items():
-                report(what, rate, name, baseline, "rows/s")
+            report(f"{what}, one at a time", rate, name, singles[name], "rows/s")
 
 
 def command(folder):
@@ -105,7 +106,9 @@ def command(folder):
 def python(_):
     model, rows = voicescreen.load(), oxford_like(2000, seed=5).to_dicts()
     rate = len(rows) / median_seconds(lambda: [model.screen(row) for row in rows])
-    report("`screen`", rate, LOOP, library_loop_rate(), "rows/s")
+    report("`screen`, keeping every result", rate, LOOP, library_loop_rate(), "rows/s")
+    rate = len(rows) / median_seconds(lambda: [model.screen(row).risk for row in rows])
+    report("`screen`, keeping the risks", rate, LOOP, library_loop_rate(), "rows/s")
     for count in (100, 200_000):
         frame = oxford_like(count, seed=count)
         rate = count / median_seconds(lambda frame=frame: model.screen_table(frame))
@@ -163,6 +166,33 @@ def fit(folder):
         report(f"Fit, {name}", ours, "nested GridSearchCV", plain, "s")
 
 
+def site(folder):
+    """Whole commands, beside a script that scores the table and bootstraps its AUC."""
+    for speakers in (100, 10_000):
+        table, out = folder / "site.csv", folder / str(speakers)
+        frame = oxford_like(3 * speakers, seed=speakers)
+        ill = pl.col("PPE").mean().over("speaker") > pl.col("PPE").median()
+        frame.with_columns(ill=ill).write_csv(table)
+        plain, _ = run_measured(sys.executable, "-m", "benchmarks.site_baseline", table)
+        for name in ("validate", "adapt"):
+            options = "oxford", table, "--speaker", "speaker", "--label", "ill", "--out", out / name
+            ours, _ = run_measured(sys.executable, "-m", "voicescreen_training", name, *options)
+            report(f"`{name}`, {speakers:,} speakers", ours, "bootstrap script", plain, "s")
+
+
+def audit(folder):
+    data, seconds = Path(os.environ["VOICESCREEN_DATA"]), []
+    for table, speaker, label in (
+        (data / "sakar2018/pd_speech_features.csv", "id", "class"),
+        (oxford_table(), "name", "status"),
+    ):
+        options = table, "--speaker", speaker, "--label", label, "--out", folder / speaker
+        seconds.append(
+            run_measured(sys.executable, "-m", "voicescreen_training", "audit", *options)[0]
+        )
+    report("Full audit of Sakar", seconds[0], "that of Oxford", seconds[1], "s")
+
+
 def startup(_):
     def once(service):
         start = time.perf_counter()
@@ -174,7 +204,10 @@ def startup(_):
     report("Idle memory", ours[1], "stock", stock[1], "MB")
 
 
-BENCHMARKS = {f.__name__: f for f in (single, batch, command, python, audio, reading, fit, startup)}
+BENCHMARKS = {
+    f.__name__: f
+    for f in (single, batch, command, python, audio, reading, fit, site, audit, startup)
+}
 
 if __name__ == "__main__":
     chosen = sys.argv[1:] or list(BENCHMARKS)

@@ -38,12 +38,14 @@ def stock_service():
     )
 
 
-def wrk(url, seconds, connections=32):
-    """Requests a second, over 2,000 different bodies in turn."""
+def wrk(url, seconds, connections=32, rows=None):
+    """Requests a second, over different bodies in turn: single recordings, or lists of `rows`."""
+    made = oxford_like(max(2000, 2 * (rows or 0)), seed=7)
+    lists = (each.drop("speaker").to_dicts() for each in made.iter_slices(rows or 1))
     with tempfile.TemporaryDirectory() as folder:
         script, bodies = Path(folder, "post.lua"), Path(folder, "bodies.jsonl")
         script.write_text(_WRK_SCRIPT)
-        bodies.write_bytes(b"\n".join(map(orjson.dumps, oxford_like(2000, seed=7).to_dicts())))
+        bodies.write_bytes(b"\n".join(map(orjson.dumps, lists if rows else made.to_dicts())))
         options = f"-t1 -c{connections} -d{seconds}s --timeout 20s".split()
         report = subprocess.check_output(
             ["wrk", *options, "-s", script, url, "--", bodies], text=True
@@ -70,7 +72,9 @@ def resident_mb(pid):
 def run_measured(*command):
     """The seconds and the peak megabytes that a command takes."""
     start, peak = time.perf_counter(), 0
-    with subprocess.Popen(list(map(str, command)), stderr=subprocess.DEVNULL) as process:
+    with subprocess.Popen(
+        list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as process:
         status = Path(f"/proc/{process.pid}/status")
         while process.poll() is None:
             if found := re.search(r"VmHWM:\s+(\d+)", status.read_text()):

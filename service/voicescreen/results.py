@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic.dataclasses import dataclass
 
 from voicescreen.errors import InputError, Problem
 from voicescreen.evidence import TestedOn
@@ -87,7 +88,9 @@ class Population(BaseModel):
     thousand: Thousand | None = Field(description="Null from a model that makes no call.")
 
 
-class Contribution(BaseModel):
+# A result has dozens of these two, and as models each would be three objects to collect.
+@dataclass(slots=True, kw_only=True)
+class Contribution:
     feature: str
     value: float = Field(description="As given, before any clipping.")
     contribution: float
@@ -103,7 +106,8 @@ class Shap(BaseModel):
     families: dict[str, float] = Field(description="Contributions of related measures, summed.")
 
 
-class LimeWeight(BaseModel):
+@dataclass(slots=True, kw_only=True)
+class LimeWeight:
     feature: str
     condition: str
     weight: float = Field(description="Mean change in risk when the condition holds.")

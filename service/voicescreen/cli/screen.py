@@ -69,9 +69,8 @@ def screen_files(
             sinks.append(FlatSink(model, options, dict(zip(_LEVELS, receivers, strict=True))))
         if as_json:
             sinks.append(JsonSink(model, options, sys.stdout.buffer.write))
-        tally, findings = screen_study(
-            model, blocks, options, sinks or [TerminalSink(model, options)]
-        )
+        sinks = sinks or [TerminalSink(model, options)]
+        tally, findings = screen_study(model, blocks, options, sinks, overlap=True)
     if written:
         for sentence in findings.sentences:
             tell(sentence)

@@ -20,20 +20,21 @@ _Waiting = list[tuple[Recording, "asyncio.Future[bytes]"]]
 class Coalescer:
     def __init__(self, model: LoadedModel, count: Callable[[Tally], None]) -> None:
         self._model, self._count = model, count
-        self._waiting: dict[Options, _Waiting] = {}
+        self._waiting: dict[int, _Waiting] = {}
 
     def answer(self, recording: Recording, options: Options) -> "asyncio.Future[bytes]":
         loop = asyncio.get_running_loop()
-        waiting = self._waiting.get(options)
+        # By identity, since a query is parsed once and hashing it costs as much as reading a body.
+        waiting = self._waiting.get(id(options))
         if waiting is None:
-            waiting = self._waiting[options] = []
+            waiting = self._waiting[id(options)] = []
             loop.call_soon(self._score, options)
         future: asyncio.Future[bytes] = loop.create_future()
         waiting.append((recording, future))
         return future
 
     def _score(self, options: Options) -> None:
-        waiting = [each for each in self._waiting.pop(options) if not each[1].cancelled()]
+        waiting = [each for each in self._waiting.pop(id(options)) if not each[1].cancelled()]
         if not waiting:
             return
         try:

@@ -44,6 +44,12 @@ class Worker:
             stdout=subprocess.PIPE,
         )
         self.has_started = False
+        if sys.platform == "linux":
+            import fcntl
+
+            for pipe in filter(None, (self._process.stdin, self._process.stdout)):
+                with suppress(OSError):  # a system may not allow it, and it is only quicker
+                    fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 2**20)
 
     @property
     def is_alive(self) -> bool:

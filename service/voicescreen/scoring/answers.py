@@ -118,7 +118,7 @@ class AnswerWriter:
                 "warnings": [],
                 "model": about,
             }
-        rows, places = (scores.values != scores.clipped).nonzero()
+        rows, places = scores.was_clipped.nonzero()
         for row, place in zip(rows.tolist(), places.tolist(), strict=True):
             feature = self._scorer.spec.features[place]
             identities[row]["warnings"].append(clipping_warning(feature, scores.values[row, place]))

@@ -70,7 +70,7 @@ class ExactLime:
     def explain(self, bins: Indices, risk: Floats) -> LimeFit:
         """Explain recordings, given the quartile bin of each of their features."""
         entries = (np.vecmat(bins, self._digits) + self._group_starts).astype(np.intp)
-        product = self._products.take(entries, axis=0).prod(axis=1)
+        product = np.multiply.reduce(self._products.take(entries, axis=0), 1)
         sums = np.matvec(self._readout, product.view(np.float64))
         cells = bins + self._starts
         weights = sums.take(cells + np.arange(0, sums.size, sums.shape[1])[:, None])
@@ -86,7 +86,7 @@ class ExactLime:
             empty = share == 0
             residual = risk - intercept - weights.sum(axis=1)
             weights += empty * (residual / (1 + empty.sum(axis=1)))[:, None]
-        return LimeFit(weights, intercept, intercept + weights.sum(axis=1), r2)
+        return LimeFit(weights, intercept, intercept + np.add.reduce(weights, 1), r2)
 
 
 def _quadrature_nodes(features: Sequence[Feature], intercept: float) -> tuple[Floats, float]:

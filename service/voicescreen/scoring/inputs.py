@@ -164,7 +164,7 @@ class Inputs:
         for lower, upper in self._ordered:
             faults[:, lower] |= values[:, lower] > values[:, upper]
         problems: dict[int, list[Problem]] = {}
-        if faults.any():
+        if np.count_nonzero(faults):
             for row, place in np.argwhere(faults).tolist():
                 problems.setdefault(row, []).append(self._explain_fault(values[row], place))
         return problems

@@ -62,7 +62,7 @@ class Scorer:
         refits.sort()
 
         log_odds = np.empty((6, len(values)))
-        own = log_odds[0] = contributions.sum(axis=1) + self.spec.intercept
+        own = log_odds[0] = np.add.reduce(contributions, 1) + self.spec.intercept
         np.minimum(refits[:, self._tail], own, out=log_odds[1])
         np.maximum(refits[:, -1 - self._tail], own, out=log_odds[2])
         log_odds[3] = own + (logit(options.prevalence) - self._training_log_odds)
@@ -76,7 +76,7 @@ class Scorer:
 
         bins = lime = None
         if options.with_lime:
-            bins = (values > self._quartiles).sum(axis=0, dtype=np.uint8).astype(np.intp)
+            bins = np.add.reduce(values > self._quartiles, 0, np.uint8).astype(np.intp)
         if options.engine == "library" and len(values):
             from voicescreen.scoring.library import library_lime, library_shap
 
@@ -89,6 +89,7 @@ class Scorer:
         return Scores(
             values=values,
             clipped=clipped,
+            was_clipped=values != clipped,
             contributions=contributions,
             risk=risk,
             risk_low=low,

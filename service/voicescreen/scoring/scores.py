@@ -25,6 +25,7 @@ class LimeFit(_Sliceable):
 class Scores(_Sliceable):
     values: Floats
     clipped: Floats
+    was_clipped: Flags
     contributions: Floats
     risk: Floats
     risk_low: Floats

@@ -1,7 +1,8 @@
 """Counts and sums of what was screened."""
 
-from collections import Counter
 from dataclasses import dataclass, field
+
+import numpy as np
 
 from voicescreen.common.arrays import Floats
 from voicescreen.results import Call
@@ -17,18 +18,20 @@ class Tally:
     sums: Floats | float = 0.0
     """Of each clipped measure."""
     outside_range: int = 0
-    outside_by_feature: Counter[str] = field(default_factory=Counter)
+    outside_by_feature: dict[str, int] = field(default_factory=dict)
 
     def add_scores(self, scorer: Scorer, scores: Scores, rejected: int) -> None:
         above = sum(scores.reaches_threshold.tolist())
         for call, count in zip(scorer.calls, (len(scores.risk) - above, above), strict=True):
             self.calls[call] = self.calls.get(call, 0) + count
         self.rejected += rejected
-        self.sums += scores.clipped.sum(axis=0)
-        rows, places = (scores.values != scores.clipped).nonzero()
+        self.sums += np.add.reduce(scores.clipped)
+        rows, places = scores.was_clipped.nonzero()
         if len(rows):
             self.outside_range += len(set(rows.tolist()))
-            self.outside_by_feature.update(scorer.features[place] for place in places.tolist())
+            for place in places.tolist():
+                feature = scorer.features[place]
+                self.outside_by_feature[feature] = self.outside_by_feature.get(feature, 0) + 1
 
     @property
     def outcome(self) -> str:

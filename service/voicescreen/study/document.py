@@ -16,7 +16,8 @@ _SLICE_ROWS = 64  # few enough that their answers stay in the processor's cache
 
 def answers_of(model: LoadedModel, block: ResultBlock, options: Options) -> Iterator[list[Answer]]:
     """The answers for a block's usable rows, a few at a time."""
-    identities = block.labels.filter(block.usable).to_dicts()
+    labels = block.labels if block.usable.all() else block.labels.filter(block.usable)
+    identities = labels.to_dicts()
     for start in range(0, len(identities), _SLICE_ROWS):
         span = slice(start, start + _SLICE_ROWS)
         answers = model.writer.write(
@@ -31,7 +32,7 @@ def answers_of(model: LoadedModel, block: ResultBlock, options: Options) -> Iter
 
 class JsonSink:
     def __init__(
-        self, model: LoadedModel, options: Options, write: Callable[[bytes], object]
+        self, model: LoadedModel, options: Options, write: Callable[[bytes | memoryview], object]
     ) -> None:
         self._model, self._options, self._write = model, options, write
         self._errors: list[bytes] = []
@@ -45,7 +46,7 @@ class JsonSink:
             self._level, self._separator = block.level, b""
         for answers in answers_of(self._model, block, self._options):
             self._write(self._separator)
-            self._write(orjson.dumps(answers)[1:-1])
+            self._write(memoryview(orjson.dumps(answers))[1:-1])
             self._separator = b","
         if block.errors:
             self._errors.append(orjson.dumps(block.errors)[1:-1])

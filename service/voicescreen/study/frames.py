@@ -16,6 +16,8 @@ from voicescreen.tables.table import typed_table
 
 Frame = TypeVar("Frame")
 
+_LONG = 20_000  # rows, from which threads gain more than they cost
+
 
 def screen_frame(
     model: LoadedModel, frame: Frame, options: Options, level: Level, choices: TableChoices
@@ -39,7 +41,9 @@ def _screen(
 ) -> pl.DataFrame:
     rows = read_rows(typed_table(header, [frame], len(frame)), model, choices)
     parts: list[pl.DataFrame] = []
-    screen_study(model, rows, options, [FlatSink(model, options, {level: parts.append})])
+    screen_study(
+        model, rows, options, [FlatSink(model, options, {level: parts.append})], len(frame) > _LONG
+    )
     return pl.concat(parts)
 
 

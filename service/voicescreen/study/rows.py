@@ -95,7 +95,7 @@ class RowReader:
             bool(choices.speaker) or speakers_in(first[str(speaker)]).count() > 0
         )
         # Without a column of speakers, names such as phon_R01_S01_3 still say who spoke.
-        ids = [] if self._needs_speaker else [self._columns.id, *id_places(table)]
+        ids = [] if self._needs_speaker else [*dict.fromkeys([self._columns.id, *id_places(table)])]
         self._named = [
             i for i in ids if i is not None and oxford_speakers(as_text(first[str(i)])).count()
         ][:1]

@@ -56,13 +56,20 @@ class Sink(Protocol):
 
 
 def screen_study(
-    model: LoadedModel, row_blocks: Iterable[Rows], options: Options, sinks: Sequence[Sink]
+    model: LoadedModel,
+    row_blocks: Iterable[Rows],
+    options: Options,
+    sinks: Sequence[Sink],
+    overlap: bool = False,
 ) -> tuple[Tally, Findings]:
+    """To `overlap` reading, scoring and writing pays for a long file, where cores are free."""
     tally, findings = Tally(model.name), Findings()
-    # Reading, scoring and writing overlap: each spends its time in native code.
     with ThreadPoolExecutor(1) as reader, ThreadPoolExecutor(1) as scorer:
-        examined = _ahead(map(findings.examined, row_blocks), reader)
-        for block in _ahead(_result_blocks(model, examined, options, findings), scorer):
+        examined = map(findings.examined, row_blocks)
+        blocks = _result_blocks(
+            model, _ahead(examined, reader) if overlap else examined, options, findings
+        )
+        for block in _ahead(blocks, scorer) if overlap else blocks:
             if block.level == "recordings":
                 tally.add_scores(model, block.scores, rejected=len(block.errors))
             for sink in sinks:
@@ -90,13 +97,12 @@ def _result_blocks(
         scores = model.score(rows.values[usable] if rows.problems else rows.values, options)
         totals.add(rows.labels["speaker"], usable, scores)
         details.add(rows.labels["speaker"], rows.own)
-        was_clipped = scores.values != scores.clipped
         yield ResultBlock(
             "recordings",
             rows.labels,
             usable,
             scores,
-            was_clipped,
+            scores.was_clipped,
             rows.values,
             rows.own,
             _errors(rows),

@@ -53,9 +53,7 @@ class SpeakerTotals:
         width, scored = self._sums.shape[1], named[usable]
         cells = (codes[usable & named, None] * width + np.arange(width)).ravel()
         np.add.at(self._sums.reshape(-1), cells, scores.clipped[scored].ravel())
-        self._was_clipped.reshape(-1)[cells[(scores.values != scores.clipped)[scored].ravel()]] = (
-            True
-        )
+        self._was_clipped.reshape(-1)[cells[scores.was_clipped[scored].ravel()]] = True
 
     @property
     def names(self) -> pl.Series:

@@ -57,11 +57,13 @@ class NumberReader:
 
     def __init__(self, first_chunk: pl.DataFrame, places: Sequence[int]) -> None:
         self._names = [str(place) for place in places]
-        texts = first_chunk.head(_SAMPLE_ROWS).select(self._names).select(pl.selectors.string())
-        cells = pl.concat([pl.Series(dtype=pl.String), *texts])
-        cells = cells.filter(~cells.str.strip_chars().str.contains(_MAYBE_THOUSANDS % ",."))
-        commas, points = (cells.str.contains(rf"\d[{mark}]\d").sum() for mark in ",.")
-        self.decimal_comma = commas > points
+        head = first_chunk.head(_SAMPLE_ROWS)
+        texts = [column for name in self._names if (column := head[name]).dtype == pl.String]
+        self.decimal_comma = False
+        if texts and (cells := pl.concat(texts)).str.contains(",", literal=True).any():
+            cells = cells.filter(~cells.str.strip_chars().str.contains(_MAYBE_THOUSANDS % ",."))
+            commas, points = (cells.str.contains(rf"\d[{mark}]\d").sum() for mark in ",.")
+            self.decimal_comma = commas > points
 
     def read(self, chunk: pl.DataFrame) -> Floats:
         """One column for each place, with NaN where a cell is not a number."""
@@ -69,7 +71,9 @@ class NumberReader:
         texts = {}
         for place, name in enumerate(self._names):
             column = chunk[name]
-            if column.dtype.is_numeric():
+            if column.dtype == pl.Float64:
+                numbers[place] = column.to_numpy()
+            elif column.dtype.is_numeric():
                 numbers[place] = column.cast(pl.Float64).to_numpy()
             else:
                 texts[place] = column if column.dtype == pl.String else as_text(column)

@@ -48,6 +48,8 @@ def twin_keys(ids: pl.Series) -> pl.Series:
 
 def near_twins(ids: pl.Series) -> list[list[str]]:
     """Groups of these different ids that may each be one person."""
+    if len(ids) < 2:
+        return []
     keyed = pl.DataFrame({"id": ids, "key": twin_keys(ids)}).filter(pl.col("key").is_duplicated())
     return keyed.group_by("key", maintain_order=True).agg("id")["id"].to_list()
 

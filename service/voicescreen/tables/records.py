@@ -1,6 +1,6 @@
 """JSON, and other Python values, as table columns."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import polars as pl
@@ -39,10 +39,11 @@ def read_records(text: str, limits: Limits) -> Table:
         clash = len(names) > 1 and any(len({*names} & {*layout}) > 1 for layout in layouts)
         columns += [[name] for name in names] if clash else [names]
     objects = [each if isinstance(each, dict) else {} for each in records]
-    frame = pl.DataFrame(
-        [column_of(_cells(objects, names)).alias(str(i)) for i, names in enumerate(columns)]
-    )
     header = [names[0] for names in columns]
+    cells: Iterable[Sequence[object]] = (_cells(objects, names) for names in columns)
+    if [*layouts] == [tuple(header)] and all(objects):  # as programs write it, and far quicker
+        cells = zip(*map(dict.values, objects), strict=True)
+    frame = pl.DataFrame([column_of(each).alias(str(i)) for i, each in enumerate(cells)])
     return typed_table(header, frame.iter_slices(chunk_rows(len(header))), len(frame))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import polars as pl
 from python_calamine import CellError
 
@@ -67,9 +68,14 @@ class Table:
     def sheets_left(self) -> str:
         return only_sheet(self.sheet, self.other_sheets)
 
+    @cached_property
+    def _keys(self) -> list[str]:
+        return [*map(name_key, self.header)]
+
     def find(self, name: str) -> int | None:
         """The place of the one column with this name, whatever its case or punctuation."""
-        places = [i for i, each in enumerate(self.header) if name_key(each) == name_key(name)]
+        key = name_key(name)
+        places = [i for i, each in enumerate(self._keys) if each == key]
         exact = [i for i in places if self.header[i] == name]
         if len(places) > 1 and len(exact) != 1:
             names = " and ".join(quoted(self.header[i]) for i in places[:5])
@@ -108,6 +114,10 @@ def cell_text(cell: object) -> str:
     return cell.value if isinstance(cell, CellError) else str(cell)
 
 
+def no_overflow(rows: int) -> pl.Series:
+    return pl.Series(OVERFLOW, np.zeros(rows, bool))
+
+
 def numbered(frames: Iterable[pl.DataFrame], first_row: int) -> Iterator[pl.DataFrame]:
     for frame in frames:
         yield frame.with_row_index(ROW, first_row)
@@ -118,8 +128,8 @@ def typed_table(header: list[str], frames: Iterable[pl.DataFrame], rows: int) ->
     """A table from frames that came with their own header and types."""
     check_width(len(header))
     placed = (
-        pl.DataFrame([column.alias(str(i)) for i, column in enumerate(frame)]).with_columns(
-            pl.repeat(False, len(frame)).alias(OVERFLOW)
+        pl.DataFrame(
+            [*(each.alias(str(i)) for i, each in enumerate(frame)), no_overflow(len(frame))]
         )
         for frame in frames
     )

@@ -19,7 +19,15 @@ from voicescreen.tables.header import (
     read_header,
     without_later_headers,
 )
-from voicescreen.tables.table import OVERFLOW, ROW, Limits, Table, Wanted, cell_text, chunk_rows
+from voicescreen.tables.table import (
+    ROW,
+    Limits,
+    Table,
+    Wanted,
+    cell_text,
+    chunk_rows,
+    no_overflow,
+)
 
 
 @dataclass(frozen=True)
@@ -109,6 +117,6 @@ def _frame(rows: list[list[Any]], numbers: Sequence[int], width: int) -> pl.Data
                 pl.Series(str(i), [*map(cell_text, each)], pl.String)
                 for i, each in enumerate(columns)
             ),
-            pl.repeat(False, len(rows), eager=True).alias(OVERFLOW),
+            no_overflow(len(rows)),
         ]
     )

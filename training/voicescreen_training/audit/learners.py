@@ -24,19 +24,22 @@ from sklearn.svm import SVC, LinearSVC
 
 MAJORITY = "Majority"
 MOST_NEIGHBOURS = 9
+MOST_FOR_COSTLY = 32
 
 
 @dataclass(frozen=True, slots=True)
 class Learner:
     """`estimator` holds the settings used when nothing is tuned.
 
-    `stages` names the grid's parameter that counts boosting rounds, if it has one.
+    `stages` names the grid's parameter that counts boosting rounds, if it has one. A learner
+    that `is_costly` would take hours on hundreds of features, so it gets `MOST_FOR_COSTLY` of them.
     """
 
     name: str
     estimator: Any
     grid: Mapping[str, Sequence[Any]] = field(default_factory=dict)
     stages: str | None = None
+    is_costly: bool = False
 
 
 def learners(seed: int) -> list[Learner]:
@@ -62,16 +65,19 @@ def learners(seed: int) -> list[Learner]:
             GradientBoostingClassifier(random_state=seed),
             {"max_depth": (1, 3), "n_estimators": rounds},
             stages="n_estimators",
+            is_costly=True,
         ),
         Learner(
             "Histogram boosting",
             HistGradientBoostingClassifier(early_stopping=False, random_state=seed),
             {"max_iter": rounds, "min_samples_leaf": (5, 20)},
             stages="max_iter",
+            is_costly=True,
         ),
         Learner(
             "MLP",
             MLPClassifier((32,), solver="lbfgs", alpha=0.1, random_state=seed),
             {"alpha": (0.1, 10.0)},
+            is_costly=True,
         ),
     ]
