@@ -12,7 +12,7 @@ from voicescreen.http.errors import SlowUploadError, UnavailableError
 
 _SWEEP_SECONDS = 0.5
 _CROWDED_SECONDS = 3  # how long one may stand still while another needs its room
-_CHUNK = 2**20
+_CHUNK = 2**18  # each is a copy, so a connection that lingers holds no more than this
 
 
 class Transfers:
@@ -97,7 +97,7 @@ class HeavyResponse(Response):
         self._answers = answers
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        body, self.body = memoryview(self.body), b""
+        body, self.body = bytes(self.body), b""
         await send({"type": "http.response.start", "status": 200, "headers": self.raw_headers})
         try:
             with self._answers.begin(len(body)) as transfer:
