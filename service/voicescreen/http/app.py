@@ -23,6 +23,7 @@ from voicescreen.http.pages import mount_pages
 from voicescreen.http.routes import RouteMounter
 from voicescreen.http.screening import ScreeningRoutes, Shared
 from voicescreen.http.served import Served, audio_models, load_served
+from voicescreen.http.shortcut import Shortcuts
 from voicescreen.http.transfers import Transfers
 from voicescreen.http.workers import Workers
 from voicescreen.settings import MIB, Settings
@@ -125,3 +126,4 @@ def _mount_screening(app: FastAPI, served: dict[str, Served], shared: Shared) ->
         # A model that takes no audio has the route too, to say why not.
         mount.audio(*place, is_listed=not each.model.why_not_audio)
         mount.own_routes(*place)
+    app.add_middleware(Shortcuts, by_path=mount.shortcuts)

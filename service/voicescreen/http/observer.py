@@ -23,12 +23,13 @@ from voicescreen.http.metrics import Metrics
 MODEL = "voicescreen.model"
 """Where in a request's scope its endpoint notes the model that answers."""
 
+_GATHER_SECONDS = 0.003
 _CLIENT_LEFT = 499
 _NO_SNIFFING = (b"x-content-type-options", b"nosniff")
 
 
 class Log:
-    """JSON lines on standard error, written once a turn of the event loop.
+    """JSON lines on standard error, written a few at a time.
 
     The logging module would cost a fifth of a whole request.
     """
@@ -38,7 +39,7 @@ class Log:
 
     def add(self, entry: Mapping[str, object]) -> None:
         if not self._lines:
-            asyncio.get_running_loop().call_soon(self._flush)
+            asyncio.get_running_loop().call_later(_GATHER_SECONDS, self._flush)
         self._lines.append(orjson.dumps(entry, option=orjson.OPT_APPEND_NEWLINE))
 
     def _flush(self) -> None:

@@ -5,12 +5,12 @@ from typing import Any
 from fastapi import Depends, FastAPI, Request, Security
 from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
-from starlette.types import Receive, Scope, Send
 
 from voicescreen.http import descriptions
 from voicescreen.http.errors import REFUSALS
 from voicescreen.http.jobs import Form
 from voicescreen.http.screening import ScreeningRoutes, Shared
+from voicescreen.http.shortcut import Shortcut
 from voicescreen.results import AudioStudy, Screening, Study
 
 _EXPORTS: dict[int | str, dict[str, Any]] = {
@@ -31,6 +31,7 @@ class RouteMounter:
             shared.authorise(request.scope)
 
         self._app, self._guards = app, [Depends(authorise)]
+        self.shortcuts: dict[str, Shortcut] = {}
         if shared.settings.api_key:
             self._guards.append(Security(HTTPBearer(scheme_name="APIKey", auto_error=False)))
 
@@ -44,13 +45,7 @@ class RouteMounter:
             summary="Screen one recording",
             response_model=Screening,
         )
-        ordinary = single.app
-
-        async def serve(scope: Scope, receive: Receive, send: Send) -> None:
-            if not await routes.single_at_once(scope, receive, send):
-                await ordinary(scope, receive, send)
-
-        single.app = serve
+        self.shortcuts[single.path] = single, routes.single_at_once
         self._add(
             f"{prefix}/screen/batch",
             routes.batch,
