@@ -23,7 +23,9 @@ AUDIO = {
         "reading",
         [
             *("--credit", f"{ITALIAN}; CC BY 4.0"),
-            *("--caveat", "This model was tested at one clinic, in Italian."),
+            "--caveat",
+            "This model was tested at one clinic, in Italian. Its patients and healthy speakers "
+            "were recorded under different conditions, which may flatter its figures.",
         ],
     ),
     "vowel": ("vowels", ["--site", "site", "--credit", f"{UAMS}; {ITALIAN}; both CC BY 4.0"]),
