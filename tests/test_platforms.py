@@ -97,6 +97,20 @@ def test_the_lock_has_a_wheel_for_all_that_each_platform_installs(locked, wheels
     assert {"av", "praat-parselmouth"} - set(needed) == absent
 
 
+def test_an_ordinary_pip_can_read_every_requirement_on_linux():
+    """pip 24.1 to 25.3 compare as this release of `packaging` does, and uv does not."""
+    script = (
+        "import sys; from packaging.requirements import Requirement\n"
+        "for each in map(Requirement, sys.argv[1:]):\n"
+        "    each.marker and each.marker.evaluate({'platform_release': '6.8.0-45-generic'})"
+    )
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    wanted = [*project["dependencies"], *project["optional-dependencies"]["audio"]]
+    command = [program("uv"), "run", "--isolated", "--no-project", "--with", "packaging==24.2"]
+    result = subprocess.run([*command, "python", "-c", script, *wanted], capture_output=True)
+    assert result.returncode == 0, result.stderr
+
+
 def simulated(setup, *arguments):
     return [sys.executable, "-c", f"{setup}\nfrom voicescreen.cli import app; app()", *arguments]
 

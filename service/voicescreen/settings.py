@@ -26,7 +26,8 @@ class Environment(BaseSettings):
             return cls()
         except ValidationError as error:
             faults = (
-                (PREFIX + str(each["loc"][0]).upper(), each["msg"]) for each in error.errors()
+                (PREFIX + str(each["loc"][0]).upper(), each["msg"].removeprefix("Value error, "))
+                for each in error.errors()
             )
             raise InputError.of(
                 [Problem("invalid_setting", f"{name}: {why}.", name) for name, why in faults]
@@ -41,14 +42,13 @@ class Settings(Environment):
     default_model: str = DEFAULT_MODEL
     audio_model: Annotated[list[str], NoDecode] = []
 
-    # An empty key is refused: a variable that failed to expand must not switch the check off.
-    api_key: SecretStr | None = Field(None, min_length=1)
+    api_key: SecretStr | None = None
     cors_origins: Annotated[list[str], NoDecode] = []
     access_log: bool = True
 
     heavy_workers: int = Field(2, ge=1)
     heavy_queue: int = Field(6, ge=0)
-    heavy_seconds: float = Field(60, gt=0)
+    heavy_seconds: float = Field(60, gt=0, allow_inf_nan=False)
     heavy_memory_mib: int = Field(2048, ge=512)
     stall_seconds: float = Field(15, gt=0)
     upload_seconds: float = Field(120, gt=0)
@@ -56,6 +56,11 @@ class Settings(Environment):
     max_batch_rows: int = Field(20_000, ge=1)
     max_library_rows: int = Field(200, ge=1)
     max_audio_files: int = Field(10, ge=1)
+
+    @property
+    def unread_seconds(self) -> float:
+        """A slow reader is seen to move only when megabytes of the system's buffer have drained."""
+        return 2 * self.stall_seconds
 
     @field_validator("audio_model", "cors_origins", mode="before")
     @classmethod
@@ -68,6 +73,8 @@ class Settings(Environment):
         """A key that is read from a file often ends in a line break."""
         if isinstance(key, str) and not (key := key.strip()).isprintable():
             raise ValueError("it holds a line break or another character that cannot be sent")
+        if key == "":  # a variable that failed to expand must not switch the check off
+            raise ValueError("it is empty. Give a key, or unset the variable")
         return key
 
     @field_validator("cors_origins")

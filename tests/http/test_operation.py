@@ -1,8 +1,12 @@
 """Keys, limits, capacity, metrics, logs and shutdown, on real servers."""
 
+import asyncio
 import json
+import select
 import signal
+import sys
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import httpx
 import psutil
@@ -13,6 +17,8 @@ from tests.audio.synthetic import encode, vowel
 from tests.servers import run, serving, wait_until
 from tests.synthetic import oxford_like
 from tests.workbooks import far_cell, packed_zeros
+from voicescreen.http.app import create_app
+from voicescreen.settings import Settings
 
 BATCH = "/v1/screen/batch"
 SLOW = f"{BATCH}?engine=library"
@@ -56,6 +62,7 @@ def test_with_a_key_every_screening_route_needs_it_and_cross_origin_is_by_list(c
         {"cors_origins": "a.example/page"},
         {"port": "http"},
         {"heavy_workers": 0},
+        {"heavy_seconds": "inf"},
     ],
 )
 def test_a_bad_setting_stops_start_up_by_name(setting):
@@ -145,6 +152,21 @@ def test_sigterm_finishes_the_request_in_flight_and_leaves_no_process():
         assert len(in_flight.result().json()["recordings"]) == 3000
         server.process.wait(30)
         wait_until(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE)
+
+
+def test_log_lines_are_written_whole_and_none_is_lost_at_shutdown(monkeypatch):
+    writes = []
+    monkeypatch.setattr(sys, "stderr", SimpleNamespace(write=writes.append))
+
+    async def serve_and_stop():
+        app = create_app(Settings())
+        client = httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://x")
+        async with app.router.lifespan_context(app):
+            await asyncio.gather(*(client.get("/absent") for _ in range(200)))
+        return "".join(writes)
+
+    assert len([*map(json.loads, asyncio.run(serve_and_stop()).splitlines())]) == 200
+    assert all(each.endswith("\n") and len(each) <= select.PIPE_BUF for each in writes if each)
 
 
 def test_metrics_add_up_across_workers_and_logs_hold_no_user_data(model, example):

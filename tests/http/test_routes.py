@@ -82,6 +82,9 @@ def test_the_card_is_one_page_that_says_what_the_call_rests_on(client):
         ("POST", "/v1/screen?threshold=0.99", "{}", 422, ["query", "threshold"]),
         ("POST", "/v1/screen/batch?threshold=0.99", "{}", 422, ["query", "threshold"]),
         ("POST", "/v1/screen/audio?speaker=x", "{}", 422, ["query", "speaker"]),
+        ("POST", "/v1/screen?threshold=", "{}", 422, ["query", "threshold"]),
+        ("POST", "/v1/models/oxford/read?threshold=1", "{}", 422, ["query", "threshold"]),
+        ("POST", "/v1/models/oxford/read?version=0", "{}", 409, ["query"]),
         ("POST", "/v1/screen?version=0", "{}", 409, ["query"]),
         ("POST", "/v1/screen?version=", "{}", 409, ["query"]),
         ("POST", "/v1/screen?version=0&engine=library", "{}", 409, ["query"]),
@@ -113,3 +116,11 @@ def test_every_error_has_one_shape(client, method, path, body, status, location)
 def test_a_wrong_form_says_how_to_upload(server, request_parts):
     response = httpx.post(f"{server.url}/v1/screen/batch", trust_env=False, **request_parts)
     assert (response.status_code, "`file`" in response.text) == (422, True)
+
+
+@pytest.mark.parametrize(
+    "route", ["/v1/screen?engine=", "/v1/screen?engine=library", "/v1/screen/batch?level=&id="]
+)
+def test_an_empty_option_has_its_default(client, example, route):
+    response = client.post(f"{route}&prevalence=&explain=", json=example)
+    assert (response.status_code, '"prevalence":0.01,' in response.text) == (200, True)

@@ -62,13 +62,14 @@ def test_a_reading_is_heard_and_gets_an_explained_call_from_its_own_model(client
     response = upload(client, both, "lively.m4a", "flat.ogg")
     lively, flat = AudioStudy.model_validate(response.json()).recordings
     assert (lively.call, flat.call, flat.model.name) == ("clear", "refer", "reading")
-    assert flat.model.notice.endswith("diagnosis. This model was tested at one clinic, in Italian.")
+    assert "diagnosis. This model was tested at one clinic, in Italian. Its" in flat.model.notice
     assert list(flat.measures) == [measure.name for measure in TASKS["reading"].measures]
     assert len(flat.shap.contributions) == len(flat.lime.weights) == 3
     result = run("voicescreen", "screen", "lively.m4a", "flat.ogg", "--json", cwd=both)
     assert json.loads(result.stdout) == response.json()
     assert "reading rate" in run("voicescreen", "screen", "flat.ogg", cwd=both).stdout
-    assert 'calls_total{call="refer",model="reading"}' in client.get("/metrics").text
+    labels = f'call="refer",model="reading",version="{flat.model.version}"'
+    assert f"calls_total{{{labels}}}" in client.get("/metrics").text
 
 
 def test_a_mix_of_tasks_is_refused_naming_each(client, both, tmp_path):

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from voicescreen.audio.equipment import Equipment
-from voicescreen.audio.installation import why_not_installed
+from voicescreen.audio.installation import load_libraries, why_not_installed
 from voicescreen.audio.limits import MAX_BYTES, MAX_SECONDS
 from voicescreen.audio.task import Task
 from voicescreen.audio.tasks import TASKS
 from voicescreen.common.text import listed
-from voicescreen.errors import InputError, NotInstalledError, Problem
+from voicescreen.errors import InputError, Problem
 
 __all__ = [
     "MAX_BYTES",
@@ -18,6 +18,7 @@ __all__ = [
     "Measured",
     "Task",
     "hear",
+    "load_libraries",
     "measure",
     "one_task",
     "why_not_installed",
@@ -44,8 +45,7 @@ def hear(data: bytes, task: str | None = None) -> Measured:
     """As `measure`, and also say which task the file holds, and how it was recorded."""
     if task is not None and task not in TASKS:
         raise InputError(f"There is no task {task!r}. Choose one of {', '.join(TASKS)}.")
-    if why := why_not_installed():
-        raise NotInstalledError(why)
+    load_libraries()
     from voicescreen.audio.hearing import analyse
 
     return Measured(*analyse(data, TASKS[task] if task else None))

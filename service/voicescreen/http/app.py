@@ -1,6 +1,8 @@
 """The application factory."""
 
 import math
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from importlib.metadata import version
 from typing import Any, Literal
 
@@ -40,7 +42,14 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     settings = settings or Settings.read()
     served, log = load_served(settings), Log()
     shared = _shared(served, settings, log)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        yield
+        log.flush()
+
     app = FastAPI(
+        lifespan=lifespan,
         title="voicescreen",
         version=version("voicescreen"),
         description="Screens for Parkinson's disease from the voice, and says why. "
@@ -69,7 +78,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
             status="degraded" if fault else "ok",
             models={name: each.model.version for name, each in served.items()},
             why_degraded=fault,
-            why_no_audio=why_not_installed(),
+            why_no_audio=why_not_installed() or shared.workers.audio_fault,
         )
 
     @app.get("/metrics", tags=["Operation"], response_class=PlainTextResponse)
@@ -108,8 +117,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
 def _shared(served: dict[str, Served], settings: Settings, log: Log) -> Shared:
     upload, places = settings.max_upload_mib * MIB, settings.heavy_workers + settings.heavy_queue
     uploads = Transfers(places * upload, settings.stall_seconds, settings.upload_seconds)
-    # A slow reader is seen to move only when the system's buffer, some megabytes, has drained.
-    answers = Transfers(upload, 2 * settings.stall_seconds, math.inf)
+    answers = Transfers(upload, settings.unread_seconds, math.inf)
     metrics = Metrics(each.model for each in served.values())
     return Shared(settings, metrics, Workers(settings, answers, log), uploads)
 

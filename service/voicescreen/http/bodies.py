@@ -6,6 +6,7 @@ from typing import Any
 from fastapi import Request
 from starlette.datastructures import UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
+from starlette.requests import ClientDisconnect
 from starlette.types import Receive
 
 from voicescreen.errors import InputError, Problem, TooLargeError
@@ -31,9 +32,11 @@ async def read_small_body(receive: Receive, uploads: Transfers) -> bytes:
         message = await receive()
         body = message.get("body", b"")
         while message.get("more_body") and len(body) <= MAX_SINGLE_BYTES:
-            transfer.advance(len(message["body"]))
+            _hold(message["body"], transfer, uploads)
             message = await receive()
             body += message.get("body", b"")
+    if message["type"] == "http.disconnect":
+        raise ClientDisconnect
     if len(body) > MAX_SINGLE_BYTES:
         raise TooLargeError(
             f"One recording may take {MAX_SINGLE_BYTES // 1024} KiB. "
@@ -51,10 +54,8 @@ async def read_uploads(
 
     async def within_limits(transfer: Transfer) -> AsyncGenerator[bytes, None]:
         async for chunk in request.stream():
-            transfer.advance(len(chunk))
-            _check_size(transfer.size, settings)
-            if not uploads.has_room():
-                raise UnavailableError("The service is busy with other uploads. Try again shortly.")
+            _check_size(transfer.size + len(chunk), settings)
+            _hold(chunk, transfer, uploads)
             yield chunk
 
     with uploads.begin() as transfer:
@@ -62,6 +63,12 @@ async def read_uploads(
         if request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
             return await _read_form(request, chunks, settings, most)
         return [("body", b"".join([chunk async for chunk in chunks]))]
+
+
+def _hold(chunk: bytes, transfer: Transfer, uploads: Transfers) -> None:
+    transfer.advance(len(chunk))
+    if not uploads.has_room():
+        raise UnavailableError("The service is busy with other uploads. Try again shortly.")
 
 
 def _check_size(size: int, settings: Settings) -> None:

@@ -9,7 +9,8 @@ from urllib.parse import quote
 
 import orjson
 
-from voicescreen.errors import InputError, Problem
+from voicescreen.audio import load_libraries
+from voicescreen.errors import InputError, NotInstalledError, Problem
 from voicescreen.http.queries import AudioQuery, BatchQuery
 from voicescreen.results import Options, Pasted, TableChoices
 from voicescreen.scoring.loaded_model import LoadedModel, Recording
@@ -36,6 +37,14 @@ class Outcome(NamedTuple):
     body: bytes
     tally: Tally
     headers: dict[str, str]
+
+
+def why_no_audio() -> str | None:
+    try:
+        load_libraries()
+    except NotInstalledError as error:
+        return str(error)
+    return None
 
 
 def screen_recording(model: LoadedModel, recording: Recording, options: Options) -> Outcome:

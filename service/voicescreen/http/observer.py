@@ -6,6 +6,7 @@ Logs name the route's pattern, never the path, query or body, which may hold use
 import asyncio
 import itertools
 import secrets
+import select
 import sys
 import time
 import traceback
@@ -24,6 +25,7 @@ MODEL = "voicescreen.model"
 """Where in a request's scope its endpoint notes the model that answers."""
 
 _GATHER_SECONDS = 0.003
+_WHOLE_WRITE = getattr(select, "PIPE_BUF", 4096)  # longer ones mingle with other processes'
 _CLIENT_LEFT = 499
 _NO_SNIFFING = (b"x-content-type-options", b"nosniff")
 
@@ -35,17 +37,20 @@ class Log:
     """
 
     def __init__(self) -> None:
-        self._lines: list[bytes] = []
+        self._waiting = b""
 
     def add(self, entry: Mapping[str, object]) -> None:
-        if not self._lines:
-            asyncio.get_running_loop().call_later(_GATHER_SECONDS, self._flush)
-        self._lines.append(orjson.dumps(entry, option=orjson.OPT_APPEND_NEWLINE))
+        line = orjson.dumps(entry, option=orjson.OPT_APPEND_NEWLINE)
+        if not self._waiting:
+            asyncio.get_running_loop().call_later(_GATHER_SECONDS, self.flush)
+        elif len(self._waiting) + len(line) > _WHOLE_WRITE:
+            self.flush()
+        self._waiting += line
 
-    def _flush(self) -> None:
-        lines, self._lines = self._lines, []
+    def flush(self) -> None:
+        lines, self._waiting = self._waiting, b""
         with suppress(OSError):  # a full disk or a closed pipe must not stop the answers
-            sys.stderr.write(b"".join(lines).decode())
+            sys.stderr.write(lines.decode())
 
 
 class RequestObserver:

@@ -3,15 +3,26 @@
 from functools import lru_cache
 from urllib.parse import parse_qsl
 
-from pydantic import ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from voicescreen.results import Level, Options, TableChoices
 
 
-class SingleQuery(Options):
-    model_config = ConfigDict(extra="forbid")
+class VersionQuery(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
 
     version: str | None = Field(None, description="Answer only if the model has this version.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, given: dict[str, object]) -> dict[str, object]:
+        """An empty option has its default. An empty `version` must not switch the pin off."""
+        optional = cls.model_fields.keys() - {"version"}
+        return {name: value for name, value in given.items() if value != "" or name not in optional}
+
+
+class SingleQuery(VersionQuery, Options):
+    pass
 
 
 class AudioQuery(SingleQuery):
@@ -25,4 +36,4 @@ class BatchQuery(TableChoices, AudioQuery):
 @lru_cache(maxsize=64)
 def read_single_query(query_string: bytes) -> SingleQuery:
     given = parse_qsl(query_string.decode(errors="replace"), keep_blank_values=True)
-    return SingleQuery.checked({name: value for name, value in given if value or name == "version"})
+    return SingleQuery.checked(dict(given))

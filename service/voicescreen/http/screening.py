@@ -17,7 +17,13 @@ from voicescreen.http.errors import UnauthorisedError, WrongVersionError
 from voicescreen.http.jobs import Form
 from voicescreen.http.metrics import Metrics
 from voicescreen.http.observer import MODEL
-from voicescreen.http.queries import AudioQuery, BatchQuery, SingleQuery, read_single_query
+from voicescreen.http.queries import (
+    AudioQuery,
+    BatchQuery,
+    SingleQuery,
+    VersionQuery,
+    read_single_query,
+)
 from voicescreen.http.transfers import HeavyResponse, Transfers
 from voicescreen.http.workers import Workers
 from voicescreen.results import Pasted
@@ -115,8 +121,9 @@ class ScreeningRoutes:
         )
         return self._respond(outcome, form)
 
-    async def read(self, request: Request) -> Pasted:
+    async def read(self, request: Request, query: Annotated[VersionQuery, Query()]) -> Pasted:
         """Read one recording from JSON, or from a header and a row, to fill a form with."""
+        _pin(request.scope, query.version, [self.model])
         body = await read_small_body(request.receive, self._shared.uploads)
         return await self._shared.workers.run(request, jobs.read_pasted, self.model, body)
 

@@ -17,6 +17,7 @@ from fastapi import FastAPI
 from voicescreen.audio import why_not_installed
 from voicescreen.common.terminal import FAILED, SOME_REJECTED, tell
 from voicescreen.http.app import create_app
+from voicescreen.http.connections import WatchedConnection
 from voicescreen.http.metrics import SHARED_FOLDER
 from voicescreen.http.process import GC_THRESHOLD
 from voicescreen.http.served import load_served
@@ -48,6 +49,7 @@ def run(flags: dict[str, object]) -> None:
                 access_log=False,  # uvicorn's would hold addresses, paths and queries
                 proxy_headers=False,
                 server_header=False,
+                http=WatchedConnection,
                 ws="none",
                 timeout_graceful_shutdown=math.ceil(settings.heavy_seconds) + 5,
             )

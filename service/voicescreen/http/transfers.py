@@ -6,9 +6,13 @@ from types import TracebackType
 from typing import Self
 
 from fastapi import Response
+from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Scope, Send
 
 from voicescreen.http.errors import SlowUploadError, UnavailableError
+
+HANG_UP = "voicescreen.hang_up"
+"""Where in a request's state the server leaves the function that cuts its connection."""
 
 _SWEEP_SECONDS = 0.5
 _CROWDED_SECONDS = 3  # how long one may stand still while another needs its room
@@ -87,6 +91,11 @@ class Transfer:
             raise SlowUploadError("The upload stalled, or took too long. Send it again.") from None
 
 
+async def until_gone(receive: Receive) -> None:
+    while (await receive())["type"] != "http.disconnect":
+        pass
+
+
 class HeavyResponse(Response):
     """An answer that may be large. It is given up if its client stops reading."""
 
@@ -106,4 +115,7 @@ class HeavyResponse(Response):
                     await send({"type": "http.response.body", "body": part, "more_body": more})
                     transfer.advance()
         except SlowUploadError:
-            pass  # the server then closes the connection, short of the stated length
+            if hang_up := scope.get("state", {}).get(HANG_UP):
+                hang_up()
+                await until_gone(receive)
+            raise ClientDisconnect from None

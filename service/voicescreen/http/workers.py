@@ -5,6 +5,7 @@ cap or otherwise unsound. This one replaces it.
 """
 
 import asyncio
+import math
 import pickle
 import subprocess
 import sys
@@ -20,9 +21,9 @@ from starlette.requests import ClientDisconnect, Request
 from voicescreen.errors import TooLargeError, VoicescreenError
 from voicescreen.http import process
 from voicescreen.http.errors import UnavailableError, WorkerError
-from voicescreen.http.jobs import COMMAND_LINE
+from voicescreen.http.jobs import COMMAND_LINE, why_no_audio
 from voicescreen.http.observer import Log
-from voicescreen.http.transfers import Transfers
+from voicescreen.http.transfers import Transfers, until_gone
 from voicescreen.settings import Settings
 
 Result = TypeVar("Result")
@@ -81,8 +82,9 @@ class Workers:
 
     def __init__(self, settings: Settings, answers: Transfers, log: Log) -> None:
         self._settings, self.answers, self._log = settings, answers, log
-        self._failed_at: float | None = None
-        """When a worker last failed to start, unless one has started since."""
+        self._cannot_start = False
+        self._next_probe = monotonic() + _PROBE_SECONDS  # at once, it would double the start-up
+        self.audio_fault: str | None = None
         self._places = settings.heavy_workers + settings.heavy_queue
         self._running = anyio.Semaphore(settings.heavy_workers)
         self._threads = anyio.CapacityLimiter(settings.heavy_workers)
@@ -110,12 +112,15 @@ class Workers:
         raise ClientDisconnect
 
     async def fault(self) -> str | None:
-        """Why heavy work cannot run, if it cannot. Now and then, it tries whether it can again."""
-        if self._failed_at and monotonic() - self._failed_at > _PROBE_SECONDS:
-            self._failed_at = monotonic()
-            with suppress(VoicescreenError):
-                await self._in_process(int, ())
-        return _CANNOT_START if self._failed_at else None
+        """Why heavy work cannot run, if it cannot. It tries once, and again after a fault."""
+        if monotonic() > self._next_probe and self._running.value == self._settings.heavy_workers:
+            self._next_probe, had_worker = math.inf, bool(self._idle)
+            with suppress(VoicescreenError, WorkerError):
+                async with self._running:
+                    self.audio_fault = cast(str | None, await self._in_process(why_no_audio, ()))
+                if not had_worker:  # a server that does no heavy work keeps none
+                    self._idle.pop().stop()
+        return _CANNOT_START if self._cannot_start else None
 
     async def _in_process(self, job: Callable[..., object], arguments: tuple[Any, ...]) -> object:
         seconds, memory = self._settings.heavy_seconds, self._settings.heavy_memory_mib
@@ -131,7 +136,7 @@ class Workers:
         except TimeoutError:
             raise TooLargeError(f"The work took over {seconds:g} seconds. {COMMAND_LINE}") from None
         except (OSError, EOFError, pickle.UnpicklingError):
-            if self._failed_at:
+            if self._cannot_start:
                 raise UnavailableError(_CANNOT_START) from None
             raise UnavailableError(
                 "The worker process stopped before it had finished. Try again; if this input "
@@ -154,17 +159,16 @@ class Workers:
             code = worker and worker.stop()
             if isinstance(error, OSError | EOFError) and not isinstance(error, TimeoutError):
                 # One that is killed as it starts says nothing about the next.
-                is_unable = not worker or (not worker.has_started and (code or 0) >= 0)
-                self._failed_at = monotonic() if is_unable else None
-                event = "A worker could not start" if is_unable else "A worker stopped"
+                self._cannot_start = not worker or (not worker.has_started and (code or 0) >= 0)
+                self._next_probe = monotonic() + _PROBE_SECONDS
+                event = "A worker could not start" if self._cannot_start else "A worker stopped"
                 self._log.add({"error": event, "exit_code": code, "cause": repr(error)})
             raise
-        self._failed_at = None
+        self._cannot_start = False
         self._idle.append(worker)
 
 
 async def _cancel_if_abandoned(request: Request, wanted: anyio.CancelScope) -> None:
     await anyio.sleep(1)  # a short job costs less than the new process that stopping it needs
-    while (await request.receive())["type"] != "http.disconnect":
-        pass
+    await until_gone(request.receive)
     wanted.cancel()
