@@ -64,6 +64,12 @@ def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="Fail any test that would be skipped.")
 
 
+def pytest_collection_modifyitems(items):
+    """The longest files go first, so that a parallel run does not end with one core idle."""
+    longest = ("tests/training/", "tests/test_walkthrough.py", "tests/audio/")
+    items.sort(key=lambda each: not each.nodeid.startswith(longest))
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     report = yield

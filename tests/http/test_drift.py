@@ -8,15 +8,7 @@ import pytest
 
 from tests.synthetic import oxford_like
 from tests.training.simulated import simulated
-from tests.training.sites import fitted, of_speakers, site
-from voicescreen.results import Options
-from voicescreen.scoring.drift import drift
-from voicescreen_training.cohort import Columns, read_cohort
-
-
-def drifted(model, values):
-    clipped = model.score(values, Options(explain="none")).clipped
-    return np.flatnonzero(drift(model.spec, clipped.mean(axis=0), len(values))[1]).tolist()
+from tests.training.sites import drifted, fitted, site
 
 
 @pytest.mark.parametrize("patients", [0, 25, 50])
@@ -29,14 +21,6 @@ def test_one_shifted_measure_is_found_whatever_the_share_of_patients(patients):
             for n in range(1, 21)
         ]
         assert found.count(expected) >= 19
-
-
-def test_a_wide_model_raises_no_alarm_on_new_speakers_of_its_own_cohort(cohorts):
-    whole = read_cohort(cohorts / "sakar2018/pd_speech_features.csv", Columns("id", "class"))
-    model = fitted(of_speakers(whole, np.arange(50, 252)))
-    new = of_speakers(whole, np.arange(50)).values[:, [*map(whole.features.index, model.features)]]
-    assert len(drifted(model, new)) < len(model.features) / 100
-    assert len(drifted(model, new - new.std(axis=0))) > len(model.features) / 4
 
 
 def test_the_metrics_follow_the_latest_recordings(client, model):

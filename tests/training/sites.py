@@ -8,6 +8,7 @@ import polars as pl
 from tests.training.simulated import simulated
 from voicescreen import Model
 from voicescreen.results import Options
+from voicescreen.scoring.drift import drift
 from voicescreen_training.adaptation import adapt_model
 from voicescreen_training.cohort.contents import Identities
 from voicescreen_training.fitting.procedure import Recipe
@@ -50,6 +51,11 @@ def as_frame(cohort):
     who = [f"p{code}" for code in cohort.speakers]
     measures = dict(zip(cohort.features, cohort.values.T, strict=True))
     return pl.DataFrame({"who": who, "ill": cohort.target.astype(int), **measures})
+
+
+def drifted(model, values):
+    clipped = model.score(values, Options(explain="none")).clipped
+    return np.flatnonzero(drift(model.spec, clipped.mean(axis=0), len(values))[1]).tolist()
 
 
 def rates(model, cohort):

@@ -13,7 +13,15 @@ import voicescreen
 from tests.servers import run
 from tests.synthetic import cohort, oxford_like
 from tests.training.simulated import simulated
-from tests.training.sites import adapted, as_frame, fitted, of_speakers, site, toward_disease
+from tests.training.sites import (
+    adapted,
+    as_frame,
+    drifted,
+    fitted,
+    of_speakers,
+    site,
+    toward_disease,
+)
 from voicescreen import InputError
 from voicescreen.audio import TASKS
 from voicescreen_training.cohort import Columns, read_cohort
@@ -35,25 +43,40 @@ def validated(model, people):
     return made.result
 
 
-def test_the_figures_equal_a_count_on_the_output_of_screen(cohorts, tmp_path):
+@pytest.fixture(scope="module")
+def sakar(cohorts, tmp_path_factory):
+    """A folder with `m`, fitted on half of the speakers, and the others in `away.csv`."""
+    folder = tmp_path_factory.mktemp("sakar")
     whole = pl.read_csv(
         cohorts / "sakar2018/pd_speech_features.csv", skip_rows=1, infer_schema=False
     )
     home, away = whole.with_columns(half=pl.col("id").cast(int) % 2).partition_by(
         "half", include_key=False
     )
-    home.write_csv(tmp_path / "home.csv")
-    away.write_csv(tmp_path / "away.csv")
+    home.write_csv(folder / "home.csv")
+    away.write_csv(folder / "away.csv")
+    fit = "voicescreen-train fit home.csv --speaker id --label class --repeats 1 --jobs 1 --out m"
+    assert run(*fit.split(), cwd=folder).returncode == 0
+    return folder
+
+
+def test_a_wide_model_sees_no_drift_in_new_speakers_of_its_own_cohort(sakar):
+    model, away = voicescreen.load(sakar / "m"), pl.read_csv(sakar / "away.csv", infer_schema=False)
+    new = away.head(150).select(model.features).cast(float).to_numpy()
+    assert len(drifted(model, new)) < len(model.features) / 100
+    assert len(drifted(model, new - new.std(axis=0))) > len(model.features) / 4
+
+
+def test_the_figures_equal_a_count_on_the_output_of_screen(sakar):
     for command in (
-        "voicescreen-train fit home.csv --speaker id --label class --repeats 1 --jobs 1 --out m",
         "voicescreen-train validate m away.csv --speaker id --label class --out v",
         "voicescreen screen away.csv --model m --speaker id --explain none -o out.csv",
     ):
-        assert run(*command.split(), cwd=tmp_path).returncode == 0
-    found = json.loads((tmp_path / "v/validation.json").read_text())
-    labels = dict(away.select(pl.col("id", "class").cast(int)).rows())
+        assert run(*command.split(), cwd=sakar).returncode == 0
+    found = json.loads((sakar / "v/validation.json").read_text())
+    labels = dict(pl.read_csv(sakar / "away.csv", columns=["id", "class"]).rows())
     for level, file in (("speaker", "out.speakers.csv"), ("recording", "out.csv")):
-        screened = pl.read_csv(tmp_path / file)
+        screened = pl.read_csv(sakar / file)
         truth, calls = [labels[each] for each in screened["speaker"]], screened["call"] == "refer"
         counted = {
             "sensitivity": recall_score(truth, calls.cast(int)),
@@ -62,7 +85,7 @@ def test_the_figures_equal_a_count_on_the_output_of_screen(cohorts, tmp_path):
             "brier": brier_score_loss(truth, screened["risk"]),
         }
         assert {k: found[level][k]["value"] for k in counted} == pytest.approx(counted, abs=1e-6)
-    predictions = pl.read_csv(tmp_path / "v/predictions.csv")
+    predictions = pl.read_csv(sakar / "v/predictions.csv")
     assert predictions["row", "speaker", "risk"].equals(screened["row", "speaker", "risk"])
     assert not found["cohort"]["made_the_model"]
     assert sum(each["has_shifted"] + each["has_reversed"] for each in found["shifts"]) <= 2
