@@ -8,11 +8,14 @@ _FORMULA = r"('*\s*[=+\-@])"  # with any apostrophes, so that undoing takes only
 _ESCAPED_NUMBER = r"^'(-\d+(?:[.,]\d+)?)$"  # such as a label of -1, which is no formula
 
 
-def defused(text: pl.Series) -> pl.Series:
+def defused(frame: pl.DataFrame) -> pl.DataFrame:
+    texts, formula = pl.col(pl.String), _CELL_START + _FORMULA
     # Far quicker than replacing, and many columns hold one text throughout.
-    if not text.rle().struct[1].str.contains(_CELL_START + _FORMULA).any():
-        return text
-    return text.str.replace_all(_CELL_START + _FORMULA, "$1'$2").str.replace(_ESCAPED_NUMBER, "$1")
+    if not frame.select(texts.unique().str.contains(formula).any()).to_numpy().any():
+        return frame
+    return frame.with_columns(
+        texts.str.replace_all(formula, "$1'$2").str.replace(_ESCAPED_NUMBER, "$1")
+    )
 
 
 def restored(text: pl.Expr) -> pl.Expr:

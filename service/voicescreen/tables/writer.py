@@ -79,11 +79,9 @@ def _behind(append: Append) -> Iterator[Append]:
 
 def csv_writer(file: BinaryIO, separator: str = ",") -> Append:
     def append(frame: pl.DataFrame) -> None:
-        safe = pl.DataFrame([defused(each) if each.dtype == pl.String else each for each in frame])
-        is_first = file.tell() == 0
-        if is_first:
-            safe.columns = defused(pl.Series(frame.columns)).to_list()
-        safe.write_csv(file, include_header=is_first, separator=separator)
+        header = [pl.DataFrame([frame.columns], orient="row")] if file.tell() == 0 else []
+        for part in (*header, frame):
+            defused(part).write_csv(file, include_header=False, separator=separator)
 
     return append
 
