@@ -70,6 +70,14 @@ def test_ids_counters_and_text_are_left_out_with_reasons(read):
     }
 
 
+@pytest.mark.parametrize(("name", "written"), [("HNR", "{} dB"), ("spread1", "({})")])
+def test_a_known_measure_written_as_text_throughout_is_not_passed_over(read, name, written):
+    table = TABLE.with_columns(pl.format(written, ROW + 0.5).alias(name))
+    with pytest.raises(InputError, match=f"{name} holds '.?0.5"):
+        read(table)
+    assert name in read(table, exclude=[name]).left_out
+
+
 @pytest.mark.parametrize(
     ("names", "positive"),
     [

@@ -7,6 +7,7 @@ import numpy as np
 
 from voicescreen.audio import Task
 from voicescreen.audio.equipment import EQUIPMENT_COLUMNS
+from voicescreen.catalogue import look_up
 from voicescreen.collection.sheets import PATH
 from voicescreen.common.arrays import Floats, Indices
 from voicescreen.common.text import name_key, quoted
@@ -125,7 +126,7 @@ def sort_columns(
 def _why_no_measure(sheet: Sheet, place: int, speakers: Indices, is_allowed: bool) -> str:
     name, numbers = sheet.names[place], sheet.numbers[:, place]
     if not sheet.is_numeric(place):
-        return "it holds text"
+        return "" if look_up(name) else "it holds text"  # a known measure's cells are to be mended
     if not name_key(name) or name_key(name) == "id":
         return "it is an id, or has no name"
     if is_allowed and np.nanstd(numbers):
