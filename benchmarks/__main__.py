@@ -58,29 +58,21 @@ def single(_):
 
 def batch(_):
     with serving() as server:
-        url = f"{server.url}/v1/screen"
-        singles = {"singles, 32 connections": wrk(url, 4, 32)}
+        url, name = f"{server.url}/v1/screen", "singles, 32 connections"
+        singles = statistics.median(wrk(url, 4, 32) for _ in range(3))
+        wrk(f"{url}/batch", 3, 4, 100)  # starts both workers
         for rows in (100, 10_000):
-            wrk(f"{url}/batch", 2, 4, rows)  # starts both workers
-            time.sleep(2)
-            what, name = f"JSON batches of {rows:,}, 4 connections", "singles, 32 connections"
-            report(what, rows * wrk(f"{url}/batch", 8, 4, rows), name, singles[name], "rows/s")
-            time.sleep(2)
-        for rows, kind, accept in (
-            (100, "json", "application/json"),
-            (10_000, "json", "application/json"),
-            (10_000, "csv", "text/csv"),
-        ):
-            body = getattr(oxford_like(rows, seed=rows).drop("speaker"), f"write_{kind}")().encode()
-
-            def post(body=body, accept=accept):
-                headers = {"Accept": accept}
-                server.client.post(f"{url}/batch", content=body, headers=headers).raise_for_status()
-
-            post()
-            what = f"Batch of {rows:,}, {kind.upper()} to {accept.partition('/')[2].upper()}"
-            rate = rows / median_seconds(post, 9)
-            report(f"{what}, one at a time", rate, name, singles[name], "rows/s")
+            for connections, how in ((1, "one at a time"), (4, "4 at a time")):
+                time.sleep(3)  # for the last run's requests to end
+                rate = rows * wrk(f"{url}/batch", 12, connections, rows)
+                report(f"JSON batches of {rows:,}, {how}", rate, name, singles, "rows/s")
+        time.sleep(3)
+        request = {"content": oxford_like(10_000).drop("speaker").write_csv()}
+        request["headers"] = {"Accept": "text/csv"}
+        seconds = median_seconds(
+            lambda: server.client.post(f"{url}/batch", **request).raise_for_status(), 9
+        )
+        report("CSV batches of 10,000, answered as CSV", 10_000 / seconds, name, singles, "rows/s")
 
 
 def command(folder):

@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 import chardet
 
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 _BLOCK = 2**22
 
 
@@ -18,7 +18,7 @@ def lines_of(file: BinaryIO) -> Iterator[str]:
 
 def _decoded(block: bytes) -> io.TextIOWrapper:
     found = chardet.detect(block, max_bytes=len(block) + 1, include_encodings=_ENCODINGS)
-    return io.TextIOWrapper(io.BytesIO(block), found["encoding"])
+    return io.TextIOWrapper(io.BytesIO(block), found["encoding"] or "utf-8")
 
 
 def _blocks(file: BinaryIO) -> Iterator[bytes]:
