@@ -83,7 +83,7 @@ def beyond_offsets(found: list[Shift], speakers: int) -> Iterator[str]:
         if not 1 / _OTHER_SPREAD <= typical <= _OTHER_SPREAD:
             yield (
                 f"The measures spread {typical:.1f} times as widely here as in training. That is "
-                "no offset, so only patients can show where the threshold belongs."
+                "no offset, so trust only a threshold that was set on this site's patients."
             )
 
 
