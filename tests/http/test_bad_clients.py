@@ -79,8 +79,8 @@ def test_every_kind_of_silent_client_is_cut_off_and_a_lost_answer_is_logged(exam
         begin(stack, server, BATCH, table)
         begin(stack, server, "/v1/screen", b"{", 500).close()
         wait_until(lambda: only_listens(server), 20)
-        log = wait_until(lambda: (text := server.log.read_text()).count(":499") == 2 and text, 5)
-        assert "error" not in log.lower()
+        wait_until(lambda: server.log.read_text().count('"status":499') == 2, 5)
+        assert "error" not in server.log.read_text().lower()
 
 
 def test_a_client_that_asks_for_files_and_reads_none_is_cut_off():
