@@ -2,9 +2,9 @@
 
 import resource
 import shutil
-import signal
 import subprocess
 import sys
+import time
 
 import psutil
 import pytest
@@ -12,6 +12,8 @@ import pytest
 from tests.audio.synthetic import encode, vowel
 from tests.servers import run, serving, wait_until
 from tests.synthetic import oxford_like
+from voicescreen.common.parallel import run_parallel
+from voicescreen.errors import VoicescreenError
 
 COMMAND = [sys.executable, "-m", "voicescreen"]
 
@@ -70,18 +72,33 @@ def test_a_full_disk_gets_one_line_and_leaves_nothing(tmp_path, suffix, rows):
     assert [path.name for path in tmp_path.iterdir()] == ["in.csv"]
 
 
+def _workers_of(parent):
+    return [child for child in parent.children() if "LokyProcess" in str(child.cmdline())]
+
+
 def test_a_killed_measuring_worker_gets_one_line(tmp_path):
     take = encode(vowel())
     for number in range(200):
         (tmp_path / f"{number}.wav").write_bytes(take)
     command = [*COMMAND, "measure", ".", "--jobs", "2", "-o", "out.csv"]
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
-        children = psutil.Process(process.pid).children
-        workers = wait_until(lambda: [c for c in children() if "LokyProcess" in str(c.cmdline())])
-        workers[0].send_signal(signal.SIGKILL)
-        [line] = process.stderr.read().splitlines()
-    assert (process.returncode, "worker process was stopped" in line) == (1, True)
+        wait_until(lambda: _workers_of(psutil.Process(process.pid)))[0].kill()
+        said = process.stderr.read()
+    assert (process.returncode, said.count("\n")) == (1, 1), said
+    assert "worker process was stopped" in said
     assert not (tmp_path / "out.csv").exists()
+
+
+def test_a_worker_killed_while_the_first_tasks_are_handed_out_is_explained_too():
+    class Interrupted(list):
+        def __iter__(self):
+            yield from self[:2]
+            wait_until(lambda: _workers_of(psutil.Process()))[0].kill()
+            time.sleep(0.3)  # for the pool to notice
+            yield from self[2:]
+
+    with pytest.raises(VoicescreenError, match="worker process was stopped"):
+        run_parallel(time.sleep, Interrupted([(5,)] * 8), "Waiting", jobs=2)
 
 
 def test_a_running_server_shows_the_card_of_the_model_that_it_loaded(clinic_folder, tmp_path):
