@@ -56,6 +56,7 @@ def test_a_pattern_finds_an_id_that_stands_elsewhere(tmp_path):
         (None, "id,age\n1,60\n1,61\n2,62\n", "'1' more than once"),
         (None, "id,age\n1,60\n01,61\n2,62\n", "may be one person"),
         (None, "No,Study id\n1,PD01\n2,HC01\n", "only counts the rows"),
+        (None, "id,age,sex,site\n1,60,F,Bari\n2,M,Bari\n", "Row 3 has fewer cells"),
         (None, "row,id\n1,2\n2,1\n", "could each hold the ids"),
     ],
 )

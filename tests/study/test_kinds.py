@@ -1,10 +1,12 @@
 """Never the wrong sheet, row or person. Each kind of file stands here in several forms."""
 
+import csv
 import gzip
 import io
 import json
 import subprocess
 import sys
+from functools import partial
 from urllib.parse import unquote
 
 import polars as pl
@@ -259,6 +261,63 @@ def test_a_stray_cell_does_not_make_a_sheet_too_big(client, clean, cell, content
     response = post(client, workbook([["Title"], [], *GRID], change=stray))
     assert (outcome(response), codes(response)) == (clean, [(5000, "missing")])
     assert [each["row"] for each in response.json()["recordings"]] == list(range(4, 13))
+
+
+@pytest.mark.parametrize("separator", [",", "\t"])
+@pytest.mark.parametrize(
+    "table",
+    [
+        "id spread1 PPE visit speaker site/a -4.8 0.28 v1 S1 Bari/b -6.8 0.12 S2 Bari",
+        "id spread1 PPE visit speaker site/a -4.8 0.28 v1 S1 Bari/b -6.8 0.12 S2 Lecce",
+        "speaker spread1 PPE RPDE note/S1 -4.8 0.28 0.41 hoarse/S2 -6.8 0.52",
+        "spread1 PPE age id sex site/-4.8 0.28 70 R1 F Bari/-6.8 0.12 R2 M Lecce",
+    ],
+)
+def test_a_short_row_whose_cells_may_have_shifted_is_rejected(client, separator, table):
+    grid = [row.split() for row in table.split("/")]
+    response = post(client, delimited(grid, separator), "oxford-pitch")
+    assert (codes(response), len(outcome(response)[0])) == ([(3, "too_few_cells")], 1)
+    grid[2] += [""] * (len(grid[0]) - len(grid[2]))  # as the message advises
+    assert not codes(post(client, delimited(grid, separator), "oxford-pitch"))
+
+
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+@pytest.mark.parametrize(
+    "table",
+    [
+        "id spread1 PPE note/a -4.8 0.28 tired,hoarse/b -6.8 0.12",
+        "id spread1 PPE speaker note/a -4.8 0.28 S1/b -6.8 0.12 S2",
+        "id spread1 PPE speaker note/a -4.8 0.28 S1 hoarse/b -6.8 0.12 S2",
+        "id spread1 PPE speaker note/a -4.8 0.28 Ann hoarse/b -6.8 0.12 Ann",
+        "id spread1 PPE age updrs/a -4.8 0.28 70 31/b -6.8 0.12 66",
+        "id spread1 PPE weight note/a -4.8 0.28 70.5 hoarse/b -6.8 0.12 66.5",
+    ],
+)
+def test_a_row_may_leave_out_its_empty_last_cells(client, quoting, table):
+    grid = [row.split() for row in table.split("/")]
+    short, whole = (
+        outcome(post(client, save(grid), "oxford-pitch"))
+        for save in (partial(delimited, quoting=quoting), workbook)
+    )
+    assert (short, len(short[0])) == (whole, 2)
+
+
+@pytest.mark.parametrize("name", ["Müller", "José", "Nicolò Calà", "Weiß", "Šimek", "Ann Østby"])
+@pytest.mark.parametrize("was_saved_again", [False, True])
+def test_one_name_in_two_encodings_is_named(client, name, was_saved_again):
+    body = f"speaker,spread1,PPE\n{name},-4.8,0.28\n".encode()
+    body += f"{name},-6.8,0.12\nMoller,-6.1,0.14\n".encode("cp1252")
+    if was_saved_again:
+        body = workbook(line.split(",") for line in body.decode("cp1252").split("\n"))
+    [warning] = post(client, body, "oxford-pitch").json()["warnings"]
+    assert (warning["code"], f", '{name}')." in warning["message"]) == ("near_twins", True)
+
+
+@pytest.mark.parametrize("remark", ["// exported in May", "# exported\n# in May"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_json_under_a_remark_is_still_known_as_json(client, clean, remark, encoding):
+    assert outcome(post(client, FRAME.write_json().encode(encoding))) == clean
+    assert "line 1" in refusal(post(client, f"{remark}\n{FRAME.write_json()}".encode(encoding)))
 
 
 @SAVERS

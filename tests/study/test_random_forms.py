@@ -12,6 +12,7 @@ from tests.workbooks import delimited, with_commas, workbook
 
 PEOPLE = ["S01", "S1", "s01", "0101", "101", "José", "Müller, K", "1.0", "1", "O'Neill", "=A1"]
 TITLES = [[], [["Voice study"]], [["Clinic", 2024], []], [["Version", "1.2"], ["Export", "all"]]]
+NOTES = ["", "", "hoarse", "tired; had a cold", "late\nand hoarse"]
 HARMLESS = ["plain", "same header again", "average", "repeat", "notes sheet", "hidden copy"]
 AMBIGUOUS = ["reordered below", "wider below", "no header above", "second sheet"]
 
@@ -29,6 +30,8 @@ def arranged(draw, frame, twist):
     order = draw(st.permutations(frame.columns))
     spell = draw(st.sampled_from([str, str.upper, " {} ".format]))
     header, rows = [*map(spell, order)], [[*map(str, row)] for row in frame[order].rows()]
+    notes = draw(st.lists(st.sampled_from(NOTES), min_size=len(rows), max_size=len(rows)))
+    header, rows = [*header, "note"], [[*row, note] for row, note in zip(rows, notes, strict=True)]
     cut = draw(st.integers(1, len(rows) - 1))
     above, below = rows[:cut], rows[cut:]
     means = frame.select(pl.col(pl.Float64).mean(), id=pl.lit("Average"), speaker=pl.lit(""))
@@ -73,6 +76,8 @@ def saved(draw, sheets, speaker, twist):
             [old if old in PEOPLE else new for old, new in zip(row, changed, strict=True)]
             for row, changed in zip(grid, with_commas(grid), strict=True)
         ]
+    if draw(st.booleans()):  # as programs do that leave out a row's empty last cells
+        grid = [row[:-1] if row[-1:] == [""] else row for row in grid]
     text = delimited(grid, separator, quoting=draw(st.integers(0, 1)))
     encoding = draw(st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]))
     if encoding != "cp1252":

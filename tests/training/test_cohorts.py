@@ -13,6 +13,7 @@ import pytest
 import voicescreen
 from tests.servers import run, serving
 from tests.synthetic import cohort
+from tests.workbooks import delimited
 from voicescreen import InputError
 from voicescreen.common.files import write_folder
 from voicescreen.http.card import read_card, render_card
@@ -243,6 +244,20 @@ def test_totals_and_repeated_recordings_are_set_aside_as_in_screening(read):
         found = read(pl.concat([named, frame], how="diagonal"))
         np.testing.assert_array_equal(found.values, read(named).values)
         assert because in found.omissions[0]
+
+
+@pytest.mark.parametrize("lost", ["note", "beta", "age"])
+def test_a_short_row_is_a_fault_only_where_it_may_have_lost_a_cell(tmp_path, lost):
+    frame = TABLE.with_columns(age=50 + PERSON % 30, visits=PERSON % 7 + 60, note=pl.lit("hoarse"))
+    grid = [frame.columns, *map(list, frame.rows())]
+    del grid[5][frame.columns.index(lost)]
+    (path := tmp_path / "cohort.csv").write_text(delimited(grid))
+    columns = Columns("who", "ill", exclude=["visits"])
+    if lost == "note":
+        assert len(read_cohort(path, columns).values) == len(frame)
+    else:
+        with pytest.raises(InputError, match="In row 6, the row has too few cells"):
+            read_cohort(path, columns)
 
 
 def test_a_pipe_is_read_once_and_hashed_rightly(tmp_path):

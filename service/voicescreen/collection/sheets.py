@@ -11,8 +11,9 @@ from voicescreen.common.terminal import tell
 from voicescreen.common.text import name_key
 from voicescreen.errors import InputError
 from voicescreen.scoring.inputs import EXTRACTOR_FIELD
-from voicescreen.tables import OVERFLOW, ROW, Wanted, read_table
+from voicescreen.tables import ROW, SURPLUS, Wanted, read_table
 from voicescreen.tables.cells import as_text
+from voicescreen.tables.shifts import SHORT_ROW_ADVICE, shifted_left
 
 PATH, SPEAKER = "path", "speaker"
 
@@ -27,16 +28,24 @@ def read_columns(
     """The named columns, less those that measuring fills in. `required` may have no gap."""
     with read_table(source, Wanted(others=frozenset(wanted), sheet=sheet)) as table:
         frame = pl.concat(table.chunks)
-    faults = [(frame[OVERFLOW], "has more cells than the header")]
+    faults = [
+        (frame[SURPLUS] > 0, "has more cells than the header. Mend or remove it."),
+        (
+            shifted_left(frame, range(len(table.header))),
+            f"has fewer cells than the header. {SHORT_ROW_ADVICE}",
+        ),
+    ]
     if table.other_sheets:
         tell(table.sheets_left)
     names = {table.require(name): name for name in table.header if name_key(name)}
     if required:
         names[place := table.require(required)] = required
-        faults.append((as_text(frame[str(place)]).is_null(), f"has no {required}"))
+        faults.append(
+            (as_text(frame[str(place)]).is_null(), f"has no {required}. Mend or remove it.")
+        )
     for faulty, cause in faults:
         if faulty.any():
-            raise InputError(f"Row {frame[ROW].filter(faulty)[0]} {cause}. Mend or remove it.")
+            raise InputError(f"Row {frame[ROW].filter(faulty)[0]} {cause}")
     return pl.DataFrame(
         as_text(frame[str(place)]).alias(name)
         for place, name in names.items()

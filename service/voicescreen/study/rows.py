@@ -14,10 +14,11 @@ from voicescreen.results import Source, TableChoices
 from voicescreen.scoring.inputs import EXTRACTOR_FIELD, MAX_ID_LENGTH, Inputs, not_a_number
 from voicescreen.scoring.loaded_model import LoadedModel
 from voicescreen.study.carried import carried, own_columns
-from voicescreen.tables import OVERFLOW, ROW, Table, Wanted
+from voicescreen.tables import ROW, SURPLUS, Table, Wanted
 from voicescreen.tables.cells import NumberReader, as_text
 from voicescreen.tables.labels import ID_COLUMNS, LabelColumns, Labels, id_places
 from voicescreen.tables.people import oxford_speakers, speakers_in
+from voicescreen.tables.shifts import SHORT_ROW_ADVICE, shifted_left
 from voicescreen.tables.summaries import SummaryFinder
 from voicescreen.tables.table import list_columns
 
@@ -27,6 +28,7 @@ _OVERFLOW = Problem(
     "The row has more cells than the header has names, so its values may have shifted. "
     "Look for a stray separator, an unquoted decimal comma, or a column without a name.",
 )
+_SHIFTED = Problem("too_few_cells", f"The row has fewer cells than the header. {SHORT_ROW_ADVICE}")
 _SUMMARY = Problem(
     "summary_row", "The row sums up other rows, as an average or a total does. It is no recording."
 )
@@ -162,7 +164,9 @@ class RowReader:
                 f"{column} is empty, or holds a word such as NA. Give the speaker on every row."
             )
             yield labels["speaker"].is_null(), Problem("missing", message, column)
-        yield chunk[OVERFLOW], _OVERFLOW
+        yield chunk[SURPLUS] > 0, _OVERFLOW
+        used = [*self._found.values(), *self._named, *self._columns.places]
+        yield shifted_left(chunk, used), _SHIFTED
         for name in ("id", "speaker"):
             message = f"The {name} is longer than {MAX_ID_LENGTH} characters. Shorten it."
             yield labels[name].str.len_chars() > MAX_ID_LENGTH, Problem("invalid_id", message, name)

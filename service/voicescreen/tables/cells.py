@@ -8,7 +8,7 @@ import polars as pl
 
 from voicescreen.common.arrays import Floats
 from voicescreen.errors import InputError
-from voicescreen.tables.table import OVERFLOW, ROW
+from voicescreen.tables.table import ROW, SURPLUS
 
 _MISSING = (
     r"^(?i)(<?n[./]?a\.?>?|nan|null|none|nil|missing|unknown|\\n|[-–—?.]+|#[a-z/0]+[!?]|#n/a)$"
@@ -21,11 +21,11 @@ _MAYBE_THOUSANDS = r"^[+-]?[1-9]\d{0,2}[%s]\d{3}$"
 
 
 def without_empty_rows(chunk: pl.DataFrame) -> pl.DataFrame:
-    cells = chunk.drop(ROW, OVERFLOW)
+    cells = chunk.drop(ROW, SURPLUS)
     if not as_text(cells.to_series()).has_nulls():
         return chunk
     filled = pl.any_horizontal(pl.all().str.strip_chars() != "").fill_null(False)
-    return chunk.filter(cells.select(filled).to_series() | chunk[OVERFLOW])
+    return chunk.filter(cells.select(filled).to_series() | (chunk[SURPLUS] > 0))
 
 
 def as_text(column: pl.Series) -> pl.Series:

@@ -17,7 +17,7 @@ from voicescreen.tables.header import (
     read_header,
     without_later_headers,
 )
-from voicescreen.tables.table import MAX_COLUMNS, OVERFLOW, ROW, Table, Wanted, chunk_rows
+from voicescreen.tables.table import MAX_COLUMNS, ROW, SURPLUS, Table, Wanted, chunk_rows
 
 _SEPARATORS = ",;\t|"
 _MAX_LINE = 2**20
@@ -25,8 +25,8 @@ _QUOTE, _LINE_END = "\0", "\x1e"  # no text holds these
 _SPARE_CELLS = 2
 
 
-def read_delimited(head: list[str], rest: Iterator[str], size: int, wanted: Wanted) -> Table:
-    """`head` holds the lines in which to look for the header."""
+def read_delimited(lines: Iterator[str], size: int, wanted: Wanted) -> Table:
+    head = list(islice(lines, SEARCH_ROWS))
     if not (start := _joined(head)).strip():
         raise InputError("The table is empty. It needs a header and one row for each recording.")
     parsed = {each: _ragged_rows(head, each) for each in _SEPARATORS if each in start + ","}
@@ -39,7 +39,7 @@ def read_delimited(head: list[str], rest: Iterator[str], size: int, wanted: Want
     if _has_row_names(header, rows[heading.place + 1 :], wanted):
         header = ["", *header]
 
-    chunks = _chunks(chain(head, rest), separator, header, first_row=heading.place + 2)
+    chunks = _chunks(chain(head, lines), separator, header, first_row=heading.place + 2)
     expected = size * len(head) // (len(start) * chunk_rows(len(header))) + 1
     return Table(
         header, without_later_headers(chunks, header, rows[heading.place], wanted), expected
@@ -123,7 +123,7 @@ def _chunks(
         frame = _parse(marked, separator, width + _SPARE_CELLS).with_row_index(ROW, row)
         if _QUOTE in marked and (len(frame) != block.count("\n") or marked.endswith(_QUOTE)):
             _refuse_open_quote(frame, separator, width, is_open=marked.endswith(_QUOTE))
-        yield _with_overflow(frame.slice(max(first_row - row, 0)), header)
+        yield _with_surplus(frame, marked, separator, header).slice(max(first_row - row, 0))
         row += len(frame)
 
 
@@ -139,11 +139,23 @@ def _refuse_open_quote(frame: pl.DataFrame, separator: str, width: int, is_open:
         )
 
 
-def _with_overflow(frame: pl.DataFrame, header: list[str]) -> pl.DataFrame:
+def _with_surplus(
+    frame: pl.DataFrame, marked: str, separator: str, header: list[str]
+) -> pl.DataFrame:
     """Spreadsheets leave unnamed columns at the end. A number there was pushed out of place too."""
     spare = frame.columns[-_SPARE_CELLS:]
     unnamed = [str(i) for i in takewhile(lambda i: not header[i], range(len(header))[::-1])]
     spilled = pl.any_horizontal(
         pl.col(spare).str.contains(r"\S"), pl.col(unnamed).str.contains(r"^\s*-?[\d.]+\s*$")
     )
-    return frame.with_columns(spilled.fill_null(False).alias(OVERFLOW)).drop(spare)
+    lacking = pl.lit(0)
+    if frame[str(len(header) - 1)].has_nulls():
+        lacking = pl.lit(len(header) - _cell_counts(marked, separator)).clip(0)
+    surplus = pl.when(spilled).then(1).otherwise(-lacking).cast(pl.Int32)
+    return frame.with_columns(surplus.alias(SURPLUS)).drop(spare)
+
+
+def _cell_counts(marked: str, separator: str) -> pl.Series:
+    """The parser gives a cell that is absent and one that is empty alike."""
+    lines = "".join(marked.split(_QUOTE)[::2]).split("\n")[:-1]
+    return pl.Series([line.count(separator) + 1 for line in lines])

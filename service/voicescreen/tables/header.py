@@ -89,10 +89,10 @@ def without_later_headers(
     other = None  # the row of a different header. Without numbers below it, it is a remark
     for chunk in chunks:
         repeats, wordy = [], _without_numbers(chunk)
-        for row, *cells, overflows in wordy.iter_rows():
+        for row, *cells, surplus in wordy.iter_rows():
             found = [name_key(cell or "") for cell in cells]
             if len(known.intersection(found)) > 1:
-                if _trimmed(found) == _trimmed(keys) and not overflows:
+                if _trimmed(found) == _trimmed(keys) and surplus <= 0:
                     repeats.append(row)
                 else:
                     other = other or row

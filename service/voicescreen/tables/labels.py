@@ -44,10 +44,13 @@ class LabelColumns:
         own = [place for place in ids if place != speaker][:1]
         return cls(next(iter(ids), None), speaker, own or [i for i in takes if i != speaker])
 
+    @property
+    def places(self) -> set[int]:
+        return {place for place in (self.id, self.speaker, *self.takes) if place is not None}
+
     def read(self, chunk: pl.DataFrame) -> Labels:
         first = {0} if chunk["0"].dtype == pl.String else set()
-        places = {self.id, self.speaker, *self.takes, *first}
-        texts = {place: as_text(chunk[str(place)]) for place in places if place is not None}
+        texts = {place: as_text(chunk[str(place)]) for place in self.places | first}
         nothing = no_text(len(chunk))
         takes = [texts[place] for place in self.takes] or [nothing]
         if len(takes) > 1:

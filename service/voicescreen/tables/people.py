@@ -5,6 +5,7 @@ merely look alike are never joined: they are near twins, for the user to settle.
 """
 
 import re
+from contextlib import suppress
 
 import polars as pl
 
@@ -14,6 +15,7 @@ _OXFORD_NAME = r"^(?i)(phon_R\d+_S\d+)_\d+(?:\.\w+)?$"
 _PLAIN_ID = r"^[A-Za-z]*[-_ ]?[0-9]+$"
 _TOKEN = re.compile(r"[^\W\d_]+|\d+")
 _LOOK_ALIKES = dict(zip("авекмнорстухß", [*"abekmhopctyx", "ss"], strict=True))
+_MAYBE_GARBLED = re.compile(r"[Â-ô][^\x00-\x7f]+")
 _FULL_NAME = r"^\p{L}{3,}([ ,]+\p{L}{3,})+$"
 
 
@@ -36,6 +38,9 @@ def oxford_speakers(names: pl.Series) -> pl.Series:
 
 def twin_keys(ids: pl.Series) -> pl.Series:
     """What is left of each id without letter case, accents, punctuation or padding with zeros."""
+    if len(garbled := ids.str.contains(_MAYBE_GARBLED.pattern).arg_true()):
+        mended = [_MAYBE_GARBLED.sub(_as_first_written, each) for each in ids.gather(garbled)]
+        ids = ids.clone().scatter(garbled, mended)
     plain = ids.str.normalize("NFKD").str.to_lowercase().str.replace_many(_LOOK_ALIKES)
     plain = plain.str.replace_all(r"[\u0300-\u036f\p{Cf}]|[.,]0+$", "")
     if len(names := plain.str.contains(_FULL_NAME).arg_true()):  # a surname may come first or last
@@ -44,6 +49,13 @@ def twin_keys(ids: pl.Series) -> pl.Series:
     # Numbers stay apart, since 1-11 is not 11-1.
     numbered = plain.str.replace_all(r"0*(\d+)", "${1}\0")
     return numbered.str.replace_all(r"[^\p{L}\p{M}\p{N}\x00]", "")
+
+
+def _as_first_written(letters: re.Match[str]) -> str:
+    """Where exports in two encodings were joined, "Müller" also stands as "MÃ¼ller"."""
+    with suppress(UnicodeError):
+        return letters[0].encode("cp1252").decode()
+    return letters[0]
 
 
 def near_twins(ids: pl.Series) -> list[list[str]]:

@@ -8,7 +8,6 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO
 from xml.etree.ElementTree import ParseError
@@ -20,7 +19,6 @@ from voicescreen.common.files import rereadable
 from voicescreen.errors import InputError
 from voicescreen.tables.cells import without_empty_rows
 from voicescreen.tables.delimited import read_delimited
-from voicescreen.tables.header import SEARCH_ROWS
 from voicescreen.tables.records import read_records
 from voicescreen.tables.table import Limits, Table, Wanted, chunk_rows, typed_table
 from voicescreen.tables.text import lines_of
@@ -41,7 +39,8 @@ _UNREADABLE = (
 )
 _NO_LIMITS = Limits()
 # A title may start with a bracket too, as in "[Study 1]" or "[2024]".
-_JSON_START = re.compile(r'\s*(\{|\[\s*($|[]["{]|null|-?[\d.eE+-]+\s*,))')
+_JSON_START = re.compile(rb'\s*((//|#).*\n\s*)*(\{|\[\s*($|[]["{]|null|-?[\d.eE+-]+\s*,))')
+_ENCODING_MARKS = b"\0\xef\xbb\xbf\xfe\xff"  # without them, JSON starts alike in every encoding
 
 
 @contextmanager
@@ -71,22 +70,20 @@ def _unzipped(file: BinaryIO, limits: Limits) -> BinaryIO:
 
 
 def _open(file: BinaryIO, wanted: Wanted, limits: Limits) -> Table:
-    start = file.read(4)
+    start = file.read(4096)
     size = file.seek(0, io.SEEK_END)
     file.seek(0)
-    if start == b"\xd0\xcf\x11\xe0":
+    if start.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError("This is an old or password-protected workbook. Save it as xlsx or CSV.")
-    if start == b"PAR1":
+    if start.startswith(b"PAR1"):
         return _read_parquet(file, limits)
-    if start == b"PK\x03\x04":
+    if _JSON_START.match(start.translate(None, _ENCODING_MARKS)):
+        limits.check_unpacked(size)
+        return read_records(file.read(), limits)
+    if start.startswith(b"PK\x03\x04"):
         table = read_workbook(file, wanted, limits)
     else:
-        lines = lines_of(file)
-        head = list(islice(lines, SEARCH_ROWS))
-        if _JSON_START.match("".join(line[:100] for line in head)):
-            limits.check_unpacked(size)
-            return read_records("".join(chain(head, lines)), limits)
-        table = read_delimited(head, lines, size, wanted)
+        table = read_delimited(lines_of(file, limits), size, wanted)
     return replace(table, chunks=map(without_empty_rows, table.chunks))
 
 

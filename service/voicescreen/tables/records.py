@@ -9,14 +9,15 @@ from voicescreen.common.text import name_key, quoted
 from voicescreen.errors import InputError
 from voicescreen.scoring.parsing import parse_json
 from voicescreen.tables.table import Limits, Table, cell_text, check_width, chunk_rows, typed_table
+from voicescreen.tables.text import decoded
 
 
-def read_records(text: str, limits: Limits) -> Table:
+def read_records(source: bytes, limits: Limits) -> Table:
     """Read an array of flat objects, or one such object."""
-    # Each object opens with a brace, so far too many are refused before any is built.
-    limits.check_rows(text.count("{") // 2)
-    limits.check_unpacked(32 * text.count(",") + 64 * text.count("["))
-    content = parse_json(text.encode())
+    # Each object opens with a brace, so far too many are refused before any is decoded.
+    limits.check_rows(source.count(b"{") // 2)
+    limits.check_unpacked(32 * source.count(b",") + 64 * source.count(b"["))
+    content = parse_json(decoded(source).read().encode())
     records = content if isinstance(content, list) else [content]
     limits.check_rows(len(records))
     if not records:

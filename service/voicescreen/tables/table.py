@@ -12,7 +12,7 @@ from voicescreen.common.text import listed, name_key, quoted
 from voicescreen.errors import InputError, TooLargeError
 
 ROW = "row"
-OVERFLOW = "overflow"
+SURPLUS = "surplus"
 MAX_COLUMNS = 5000
 CHUNK_CELLS = 400_000
 
@@ -53,8 +53,8 @@ class Wanted:
 class Table:
     """Each chunk has the columns "0", "1", … in the header's order, since names may repeat.
 
-    It also has ROW, the row's number in the user's file, and OVERFLOW, true where the row has
-    more cells than the header.
+    It also has ROW, the row's number in the user's file, and SURPLUS, which is above zero where
+    the row has more cells than the header, and counts down for each that it lacks.
     """
 
     header: list[str]
@@ -114,8 +114,8 @@ def cell_text(cell: object) -> str:
     return cell.value if isinstance(cell, CellError) else str(cell)
 
 
-def no_overflow(rows: int) -> pl.Series:
-    return pl.Series(OVERFLOW, np.zeros(rows, bool))
+def no_surplus(rows: int) -> pl.Series:
+    return pl.Series(SURPLUS, np.zeros(rows, np.int32))
 
 
 def numbered(frames: Iterable[pl.DataFrame], first_row: int) -> Iterator[pl.DataFrame]:
@@ -129,7 +129,7 @@ def typed_table(header: list[str], frames: Iterable[pl.DataFrame], rows: int) ->
     check_width(len(header))
     placed = (
         pl.DataFrame(
-            [*(each.alias(str(i)) for i, each in enumerate(frame)), no_overflow(len(frame))]
+            [*(each.alias(str(i)) for i, each in enumerate(frame)), no_surplus(len(frame))]
         )
         for frame in frames
     )

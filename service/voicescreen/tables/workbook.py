@@ -26,7 +26,7 @@ from voicescreen.tables.table import (
     Wanted,
     cell_text,
     chunk_rows,
-    no_overflow,
+    no_surplus,
 )
 
 
@@ -71,6 +71,8 @@ def read_workbook(file: BinaryIO, wanted: Wanted, limits: Limits) -> Table:
     width = max((i + 1 for row in named for i, cell in enumerate(row) if cell.strip()), default=1)
     header = read_header([row[:width] for row in head], sheet.numbers, heading)
     rows, step = sheet.rows(), chunk_rows(width)
+    # Making text of the cells takes longer than loading them, so too many are refused first.
+    limits.check_rows(sum(float in map(type, row[:width]) for row in rows[heading.place + 1 :]))
     starts = range(heading.place + 1, len(rows), step)
     frames = (_frame(rows[i : i + step], sheet.numbers[i : i + step], width) for i in starts)
     chunks = without_later_headers(frames, header, head[heading.place], wanted)
@@ -117,6 +119,6 @@ def _frame(rows: list[list[Any]], numbers: Sequence[int], width: int) -> pl.Data
                 pl.Series(str(i), [*map(cell_text, each)], pl.String)
                 for i, each in enumerate(columns)
             ),
-            no_overflow(len(rows)),
+            no_surplus(len(rows)),
         ]
     )

@@ -1,7 +1,7 @@
 """Every cell that cannot be used, found in one pass and reported together."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +12,8 @@ from voicescreen.common.text import listed, quoted
 from voicescreen.errors import InputError, Problem
 from voicescreen.model_file import Column
 from voicescreen.scoring.inputs import Inputs
-from voicescreen.tables import OVERFLOW, ROW
+from voicescreen.tables import ROW, SURPLUS
+from voicescreen.tables.shifts import SHORT_ROW_ADVICE, shifted_left
 from voicescreen_training.cohort.sheet import Sheet
 
 _FAR_CODES = (99, 999, 9999, 99999)
@@ -29,9 +30,11 @@ class Fault:
     example: str = ""
 
 
-def overflows(sheet: Sheet) -> Fault:
+def shifts(sheet: Sheet, used: Iterable[int]) -> Iterator[Fault]:
     advice = "Look for a stray separator or an unquoted decimal comma."
-    return Fault("the row", sheet.frame[OVERFLOW].to_numpy(), "has too many cells", advice)
+    yield Fault("the row", sheet.frame[SURPLUS].to_numpy() > 0, "has too many cells", advice)
+    short = shifted_left(sheet.frame, used).to_numpy()
+    yield Fault("the row", short, "has too few cells", SHORT_ROW_ADVICE)
 
 
 def gaps_in(sheet: Sheet, place: int, gaps: Flags) -> Iterator[Fault]:

@@ -182,7 +182,7 @@ class _Reader:
             place: sheet.gaps(place) for place in (self._time, self._site) if place is not None
         }
         gaps |= {place: np.isnan(sheet.numbers[:, place]) for place in roles.features}
-        yield faults.overflows(sheet)
+        yield from faults.shifts(sheet, [*gaps, *roles.covariates, *self._labels.places])
         for place, rows in gaps.items():
             yield from faults.gaps_in(sheet, place, rows)
         if self.model:
