@@ -270,13 +270,16 @@ def test_a_stray_cell_does_not_make_a_sheet_too_big(client, clean, cell, content
         "id spread1 PPE visit speaker site/a -4.8 0.28 v1 S1 Bari/b -6.8 0.12 S2 Bari",
         "id spread1 PPE visit speaker site/a -4.8 0.28 v1 S1 Bari/b -6.8 0.12 S2 Lecce",
         "speaker spread1 PPE RPDE note/S1 -4.8 0.28 0.41 hoarse/S2 -6.8 0.52",
+        "spread1 PPE speaker id note/-4.8 0.28 S1 R1 hoarse/-6.8 0.12 R2 ",
+        "spread1 PPE speaker note/-4.8 0.28 S1 /-6.8 0.12 hoarse/-4.1 0.33 S1 ",
         "spread1 PPE age id sex site/-4.8 0.28 70 R1 F Bari/-6.8 0.12 R2 M Lecce",
     ],
 )
 def test_a_short_row_whose_cells_may_have_shifted_is_rejected(client, separator, table):
-    grid = [row.split() for row in table.split("/")]
+    grid = [row.split(" ") for row in table.split("/")]
     response = post(client, delimited(grid, separator), "oxford-pitch")
-    assert (codes(response), len(outcome(response)[0])) == ([(3, "too_few_cells")], 1)
+    assert codes(response) == [(3, "too_few_cells")]
+    assert len(outcome(response)[0]) == len(grid) - 2
     grid[2] += [""] * (len(grid[0]) - len(grid[2]))  # as the message advises
     assert not codes(post(client, delimited(grid, separator), "oxford-pitch"))
 
@@ -290,6 +293,7 @@ def test_a_short_row_whose_cells_may_have_shifted_is_rejected(client, separator,
         "id spread1 PPE speaker note/a -4.8 0.28 S1 hoarse/b -6.8 0.12 S2",
         "id spread1 PPE speaker note/a -4.8 0.28 Ann hoarse/b -6.8 0.12 Ann",
         "id spread1 PPE age updrs/a -4.8 0.28 70 31/b -6.8 0.12 66",
+        "id spread1 PPE updrs/a -4.8 0.28 31.5/b -6.8 0.12",
         "id spread1 PPE weight note/a -4.8 0.28 70.5 hoarse/b -6.8 0.12 66.5",
     ],
 )

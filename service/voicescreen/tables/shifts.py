@@ -6,54 +6,54 @@ middle, which puts the rest under wrong names. Only the other rows can tell the 
 
 from collections.abc import Iterable
 
-import numpy as np
 import polars as pl
 
 from voicescreen.tables.table import ROW, SURPLUS
 
 SHORT_ROW_ADVICE = (
-    "Its last values look like those of later columns, so they may have shifted. "
+    "Its values may have shifted into the wrong columns. "
     "Give it a separator for every column, even where the cell is empty."
 )
 
 _LACKING, _PLACE, _TEXT = pl.col("lacking"), pl.col("place"), pl.col("text")
-# "S12" and "T3" have one form, and so have "Bari" and "San Marino", or "-4.8" and "0.25".
+# "S12" and "T3" have one form, and so have "Bari" and "San Marino", or "-4.8" and "28.25".
+# A fraction below one has its own, which tells most voice measures from clinical scores.
 _FORM = (
     _TEXT.str.strip_chars_start("+-−")
+    .str.replace(r"^0?[.,]", "<")
     .str.replace_all(r"\p{L}+(?:[ '-]\p{L}+)*", "a")
     .str.replace_all(r"\d+", "0")
 )
 
 
 def shifted_left(chunk: pl.DataFrame, used: Iterable[int]) -> pl.Series:
-    """The short rows whose cells, from the last `used` column on, would all fit further right."""
-    lacking = -chunk[SURPLUS].to_numpy()
-    if not (lacking > 0).any():
-        return pl.Series(np.zeros(len(chunk), bool))
+    """The short rows in which no cell, from the last `used` column on, is clearly in its place."""
+    if not (is_short := chunk[SURPLUS] < 0).any():
+        return is_short
     last_column = chunk.drop(ROW, SURPLUS).width - 1
-    last_used = max(used)
-    last_place = last_column - _LACKING
-    places = range(min(last_used, last_column - lacking.max()), last_column + 1)
+    last_used, last_place = max(used), last_column - _LACKING
+    places = range(min(last_used, last_column + chunk[SURPLUS].to_numpy().min()), last_column + 1)
     cells = (
-        chunk.select(ROW, *map(str, places), lacking=lacking)
+        chunk.select(ROW, *map(str, places), lacking=-pl.col(SURPLUS))
         .unpivot(index=[ROW, "lacking"], variable_name="place", value_name="text")
         .with_columns(_PLACE.cast(pl.Int32), _TEXT.str.strip_chars())
         .filter(_TEXT != "", last_place >= _PLACE)
-        .with_columns(form=_FORM, at_home=(_LACKING == 0).any().over(_PLACE, _TEXT))
+        .with_columns(form=_FORM)
     )
-    fits = _stands_further_right(cells, "text") | (
-        _stands_further_right(cells, "form") & ~cells["at_home"]
+    stands_in_a_whole_row = (_LACKING == 0).any().over(_PLACE, _TEXT)
+    is_like_its_column = (pl.len().over(_PLACE, "form") > 1) | (pl.len().over(_PLACE) < 3)
+    in_place = cells.filter(
+        pl.min_horizontal(last_used, last_place) <= _PLACE,
+        ~_stands_further_right(cells, "text"),
+        stands_in_a_whole_row | (is_like_its_column & ~_stands_further_right(cells, "form")),
     )
-    matters = (_LACKING > 0) & (pl.min_horizontal(last_used, last_place) <= _PLACE)
-    rows = cells.with_columns(fits=fits).filter(matters).group_by(ROW).agg(pl.col("fits").all())
-    return chunk[ROW].is_in(rows.filter("fits")[ROW].implode())
+    return is_short & ~chunk[ROW].is_in(in_place[ROW].implode())
 
 
 def _stands_further_right(cells: pl.DataFrame, key: str) -> pl.Series:
     """Whether some row has the same `key` in a column that this cell could have come from."""
-    later = cells.select(key, later=_PLACE)
     nearest = cells.join_asof(
-        later,
+        cells.select(key, later=_PLACE),
         left_on="place",
         right_on="later",
         by=key,
