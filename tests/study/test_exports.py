@@ -52,6 +52,17 @@ def test_every_export_carries_the_notice_the_prevalence_and_the_users_columns(tm
         assert "not a diagnosis" in row["notice"]
 
 
+def test_each_of_many_speakers_keeps_their_own_columns(client):
+    frame = oxford_like(13_000).with_columns(ward="ward of " + pl.col("speaker"))
+    response = client.post(
+        "/v1/screen/batch?level=speakers&explain=none",
+        content=frame.write_csv(),
+        headers={"Accept": "text/csv"},
+    )
+    found = pl.read_csv(response.content).select("speaker", "ward")
+    assert found.equals(frame.select("speaker", "ward").unique(maintain_order=True))
+
+
 def test_the_workbook_stands_alone_and_http_gives_the_same_one(client, model, tmp_path):
     STUDY.write_csv(tmp_path / "in.csv")
     run("voicescreen", "screen", "in.csv", "-o", "out.xlsx", cwd=tmp_path)

@@ -48,9 +48,8 @@ class SpeakerDetails:
     def of(self, speakers: pl.Series) -> list[pl.Series]:
         if not self._names:
             return []
-        if len(self._parts) > 1:
-            self._parts = [_agreed(pl.concat(self._parts))]
-        found = speakers.to_frame().join(self._parts[0], "speaker", "left", maintain_order="left")
+        agreed = _agreed(pl.concat(self._parts)) if len(self._parts) > 1 else self._parts[0]
+        found = speakers.to_frame().join(agreed, "speaker", "left", maintain_order="left")
         return [
             found[str(i)].replace(_MIXED, None).alias(name) for i, name in enumerate(self._names)
         ]

@@ -107,14 +107,14 @@ def _result_blocks(
             rows.own,
             _errors(rows),
         )
-    findings.twins = near_twins(totals.names)
-    yield from _speaker_blocks(model, totals, details, options, findings.twins)
+    findings.twins = near_twins(names := totals.names)
+    yield from _speaker_blocks(model, totals, details.of(names), options, findings.twins)
 
 
 def _speaker_blocks(
     model: LoadedModel,
     totals: SpeakerTotals,
-    details: SpeakerDetails,
+    own: Sequence[pl.Series],
     options: Options,
     twins: list[list[str]],
 ) -> Iterator[ResultBlock]:
@@ -130,7 +130,7 @@ def _speaker_blocks(
             model.score(speakers.means, options, speakers.takes),
             speakers.was_clipped,
             means,
-            details.of(names),
+            [column[speakers.span] for column in own],
             twins=[*map(others.get, names)] if others else None,
         )
 

@@ -17,6 +17,8 @@ from voicescreen.scoring.scores import Scores
 
 @dataclass(frozen=True)
 class SpeakerBlock:
+    span: slice
+    """Its place among all the speakers."""
     labels: pl.DataFrame
     """`speaker`, `recordings` and `rejected`."""
     usable: Flags
@@ -57,7 +59,7 @@ class SpeakerTotals:
 
     @property
     def names(self) -> pl.Series:
-        return pl.Series(list(self._codes), dtype=pl.String)
+        return pl.Series("speaker", list(self._codes), dtype=pl.String)
 
     def blocks(self, size: int) -> Iterator[SpeakerBlock]:
         """Speakers in order of first appearance. There is always a block, if only an empty one."""
@@ -73,4 +75,4 @@ class SpeakerTotals:
             }
             takes, was_clipped = recordings[usable].astype(float), self._was_clipped[span][usable]
             means = self._sums[span][usable] / takes[:, None]
-            yield SpeakerBlock(pl.DataFrame(labels), usable, means, takes, was_clipped)
+            yield SpeakerBlock(span, pl.DataFrame(labels), usable, means, takes, was_clipped)
