@@ -8,7 +8,9 @@ from hypothesis import settings
 import voicescreen
 from tests.servers import run, serving
 from tests.synthetic import cohort
+from voicescreen.common.garbage import collect_seldom
 
+collect_seldom()  # as the commands do
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
 

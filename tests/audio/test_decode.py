@@ -227,3 +227,12 @@ def test_a_tag_in_a_legacy_encoding_is_no_obstacle():
     plain = encode(vowel())
     tag = b"LIST\x14\0\0\0INFOINAM\x08\0\0\0M\xfcller\0\0"
     assert measure(plain[:12] + tag + plain[12:]) == measure(plain)
+
+
+def test_files_that_are_done_with_are_not_kept_in_memory():
+    take = encode(vowel(seconds=0.1))
+    gc.collect()
+    for _ in range(20):
+        with pytest.raises(InputError):
+            measure(take)
+    assert sum(type(each) is av.container.InputContainer for each in gc.get_objects()) <= 2

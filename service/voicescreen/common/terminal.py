@@ -11,6 +11,7 @@ from typing import ParamSpec
 
 import typer
 
+from voicescreen.common.garbage import collect_seldom
 from voicescreen.errors import VoicescreenError
 
 FAILED = 1
@@ -42,6 +43,7 @@ def _leave(number: int, _: object) -> None:
 def reporting_errors(command: Callable[Arguments, None]) -> Callable[Arguments, None]:
     @functools.wraps(command)
     def run(*args: Arguments.args, **kwargs: Arguments.kwargs) -> None:
+        collect_seldom()
         # A file such as signal.py in the working directory must not reach the processes we start.
         os.environ.setdefault("PYTHONSAFEPATH", "1")
         if isinstance(sys.stdout, io.TextIOWrapper):  # which may be in a narrow code page

@@ -13,9 +13,9 @@ import traceback
 from importlib import import_module
 from typing import BinaryIO
 
+from voicescreen.common.garbage import collect_seldom
 from voicescreen.errors import VoicescreenError
 
-GC_THRESHOLD = 20_000  # answers are short-lived trees without cycles; scanning them is waste
 _NICENESS = 4  # much more, and a busy machine would starve jobs past their time limit
 
 
@@ -51,7 +51,7 @@ def _serve_one(jobs: BinaryIO, outcomes: BinaryIO) -> None:
 
 
 def _settle_in(memory_mib: int) -> None:
-    gc.set_threshold(GC_THRESHOLD)
+    collect_seldom()
     # A signal to the whole group must not cut a job short.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)

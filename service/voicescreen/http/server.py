@@ -15,11 +15,11 @@ import uvicorn
 from fastapi import FastAPI
 
 from voicescreen.audio import why_not_installed
+from voicescreen.common.garbage import collect_seldom
 from voicescreen.common.terminal import FAILED, SOME_REJECTED, tell
 from voicescreen.http.app import create_app
 from voicescreen.http.connections import WatchedConnection
 from voicescreen.http.metrics import SHARED_FOLDER
-from voicescreen.http.process import GC_THRESHOLD
 from voicescreen.http.served import load_served
 from voicescreen.settings import PREFIX, Settings
 
@@ -69,5 +69,5 @@ def prepared_app() -> FastAPI:
     if parent := multiprocessing.parent_process():
         threading.Thread(target=_end_with, args=[parent], daemon=True).start()
     gc.freeze()  # loaded code and models never become garbage
-    gc.set_threshold(GC_THRESHOLD)
+    collect_seldom()
     return app

@@ -1,5 +1,6 @@
 """Turn the bytes of an audio file into samples, whatever the file is called."""
 
+import gc
 import io
 from collections.abc import Iterator
 from contextlib import suppress
@@ -62,6 +63,7 @@ def decode(data: bytes) -> Decoded:
         raise TooLargeError(f"The file is larger than {MAX_BYTES // 2**20} MiB. {_SHORTEN}")
     if data.startswith(b"RIFX"):  # FFmpeg would read its samples in the wrong order, as noise
         raise refusal(refusals.unsupported("big-endian WAV"))
+    gc.collect(1)  # the last file's FFmpeg objects sit in cycles, and hold its bytes
     try:
         with _open(data) as container:
             stream = _audio_stream(container)
