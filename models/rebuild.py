@@ -1,6 +1,6 @@
 """Rebuild the shipped models from the cohorts in VOICESCREEN_DATA.
 
-Usage: python models/rebuild.py [--out DIR] [NAME...]
+Usage: python models/rebuild.py [--out DIR] [--tables DIR] [NAME...]
 """
 
 import argparse
@@ -38,12 +38,13 @@ def run(package: str, *arguments: object, accept: tuple[int, ...] = (0,)) -> Non
         sys.exit(code)
 
 
-def audio_arguments(name: str, scratch: Path) -> list[object]:
+def audio_arguments(name: str, tables: Path) -> list[object]:
     if "VOICESCREEN_DATA" not in os.environ:
         sys.exit(f"The {name} model needs the audio cohorts: set VOICESCREEN_DATA.")
     folder, options = AUDIO[name]
     manifest = Path(os.environ["VOICESCREEN_DATA"], folder, "recordings.csv")
-    table = scratch / "measures.csv"
+    table = tables / name / "measures.csv"
+    table.parent.mkdir(parents=True, exist_ok=True)
     run("voicescreen", "measure", manifest, "--task", name, "-o", table, accept=(0, 3))
     return [
         *(table, "--speaker", "speaker", "--label", "status", *options),
@@ -51,13 +52,13 @@ def audio_arguments(name: str, scratch: Path) -> list[object]:
     ]
 
 
-def rebuild(name: str, out: Path) -> None:
+def rebuild(name: str, out: Path, tables: Path | None) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         arguments: list[object] = []
         if name == "oxford-pitch":
             arguments = ["--keep", 2]
         elif name in TASKS:
-            arguments = audio_arguments(name, Path(scratch))
+            arguments = audio_arguments(name, tables or Path(scratch, "tables"))
         run("voicescreen_training", "fit", *arguments, "--out", fitted := Path(scratch, name))
         # Only what is served is kept: the predictions name speakers.
         (out / name).mkdir(parents=True, exist_ok=True)
@@ -71,8 +72,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(NAMES)}")
     parser.add_argument("--out", type=Path, default=MODELS)
+    parser.add_argument("--tables", type=Path, help="keep the measures of the audio cohorts here")
     given = parser.parse_args()
     if unknown := set(given.names) - set(NAMES):
         parser.error(f"there is no shipped model {unknown.pop()}")
     for each in given.names or NAMES:
-        rebuild(each, given.out)
+        rebuild(each, given.out, given.tables)

@@ -1,14 +1,18 @@
 """The committed models are what the documented command makes of the public cohorts."""
 
+import functools
 import json
 import subprocess
 import sys
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 import voicescreen
 from tests.nested import leaves
+from tests.servers import run
+from voicescreen.audio import TASKS
 
 MODELS = Path(__file__).parents[2] / "models"
 
@@ -20,17 +24,47 @@ def content(folder):
     return leaves(stored)
 
 
+@pytest.fixture(scope="module")
+def rebuilt(cohorts, tmp_path_factory):
+    """Gives a folder with that model and, under `tables`, the measures of its recordings."""
+    root = tmp_path_factory.mktemp("rebuilt")
+
+    @functools.cache
+    def rebuilt(name):
+        options = ["--out", root, "--tables", root / "tables"]
+        subprocess.run([sys.executable, MODELS / "rebuild.py", name, *options], check=True)
+        return root
+
+    return rebuilt
+
+
 @pytest.mark.parametrize("name", ["oxford", "oxford-pitch", "reading", "vowel"])
-def test_a_shipped_model_matches_a_refit(cohorts, tmp_path, name):
-    subprocess.run([sys.executable, MODELS / "rebuild.py", name, "--out", tmp_path], check=True)
-    assert content(tmp_path / name) == {
+def test_a_shipped_model_matches_a_refit(rebuilt, name):
+    assert content(rebuilt(name) / name) == {
         path: pytest.approx(value, rel=1e-3, abs=1e-4) if isinstance(value, float) else value
         for path, value in content(MODELS / name).items()
     }
-    cards = [(root / name / "card.md").read_text("utf-8") for root in (tmp_path, MODELS)]
+    cards = [(root / name / "card.md").read_text("utf-8") for root in (rebuilt(name), MODELS)]
     assert f"Version `{voicescreen.load(name).version}`" in cards[1]
     refitted, shipped = (each.partition("`.")[2].partition("## Provenance")[0] for each in cards)
     assert refitted == shipped
+
+
+def test_a_model_of_the_equipment_is_flagged_and_fails_at_another_clinic(rebuilt, tmp_path):
+    measured = pl.read_csv(rebuilt("vowel") / "tables/vowel/measures.csv", infer_schema=False)
+    for name in ("italian", "uams"):
+        measured.filter(site=name).write_csv(tmp_path / f"{name}.csv")
+    roles = ["--speaker", "speaker", "--label", "status"]
+    everything = [f"--feature={each.name}" for each in TASKS["vowel"].measures]
+    options = [*roles, *everything, "--repeats", 2, "--jobs", 1, "--out", "m"]
+    fit = run("voicescreen-train", "fit", "italian.csv", *options, cwd=tmp_path)
+    for text in (fit.stdout, (tmp_path / "m/card.md").read_text()):
+        assert "The equipment predicts the label: sample_rate_hz" in text
+    result = run(
+        "voicescreen-train", "validate", "m", "uams.csv", *roles, "--out", "v", cwd=tmp_path
+    )
+    assert result.stdout.startswith("The model does not work here.")
+    assert "age alone" in result.stdout
 
 
 def test_oxford_meets_its_target_and_is_calibrated(model):

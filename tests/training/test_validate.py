@@ -23,7 +23,6 @@ from tests.training.sites import (
     toward_disease,
 )
 from voicescreen import InputError
-from voicescreen.audio import TASKS
 from voicescreen_training.cohort import Columns, read_cohort
 from voicescreen_training.reports.validation import validation_files
 from voicescreen_training.validation.run import validate_model
@@ -89,25 +88,6 @@ def test_the_figures_equal_a_count_on_the_output_of_screen(sakar):
     assert predictions["row", "speaker", "risk"].equals(screened["row", "speaker", "risk"])
     assert not found["cohort"]["made_the_model"]
     assert sum(each["has_shifted"] + each["has_reversed"] for each in found["shifts"]) <= 2
-
-
-def test_a_model_of_the_equipment_is_flagged_and_fails_on_another_clinics_audio(cohorts, tmp_path):
-    manifest = pl.read_csv(cohorts / "vowels/recordings.csv")
-    manifest = manifest.with_columns(path=f"{cohorts}/vowels/" + pl.col("path"))
-    for name in ("italian", "uams"):
-        manifest.filter(site=name).write_csv(tmp_path / f"{name}.csv")
-    run(*"voicescreen measure italian.csv --task vowel -o measures.csv".split(), cwd=tmp_path)
-    roles = ["--speaker", "speaker", "--label", "status"]
-    everything = [f"--feature={each.name}" for each in TASKS["vowel"].measures]
-    options = [*roles, *everything, "--repeats", 2, "--jobs", 1, "--out", "m"]
-    fit = run("voicescreen-train", "fit", "measures.csv", *options, cwd=tmp_path)
-    for text in (fit.stdout, (tmp_path / "m/card.md").read_text()):
-        assert "The equipment predicts the label: sample_rate_hz" in text
-    result = run(
-        "voicescreen-train", "validate", "m", "uams.csv", *roles, "--out", "v", cwd=tmp_path
-    )
-    assert result.stdout.startswith("The model does not work here.")
-    assert "age alone" in result.stdout
 
 
 @pytest.mark.parametrize(
