@@ -6,8 +6,9 @@ import pytest
 from hypothesis import settings
 
 import voicescreen
-from tests.servers import run, serving
+from tests.servers import serving
 from tests.synthetic import cohort
+from tests.training.command import run_train
 from voicescreen.common.garbage import collect_seldom
 
 collect_seldom()  # as the commands do
@@ -57,8 +58,8 @@ def clinic_folder(tmp_path_factory):
     )
     table.write_csv(root / "cohort.csv")
     options = "--speaker who --label ill --repeats 1 --jobs 1 --out clinic".split()
-    result = run("voicescreen-train", "fit", "cohort.csv", *options, cwd=root)
-    assert result.returncode == 0, result.stderr
+    result = run_train("fit", "cohort.csv", *options, cwd=root)
+    assert result.exit_code == 0, result.stderr
     return root / "clinic"
 
 

@@ -229,10 +229,10 @@ def test_a_tag_in_a_legacy_encoding_is_no_obstacle():
     assert measure(plain[:12] + tag + plain[12:]) == measure(plain)
 
 
-def test_files_that_are_done_with_are_not_kept_in_memory():
+def test_resamplers_that_are_done_with_do_not_pile_up():
     take = encode(vowel(seconds=0.1))
     gc.collect()
     for _ in range(20):
         with pytest.raises(InputError):
             measure(take)
-    assert sum(type(each) is av.container.InputContainer for each in gc.get_objects()) <= 2
+    assert sum(type(each) is av.filter.Graph for each in gc.get_objects()) <= 2

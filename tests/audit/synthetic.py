@@ -6,9 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from typer.testing import CliRunner
 
-from voicescreen_training.commands import app
+from tests.training.command import run_train
 
 FEATURES = [f"m{letter}" for letter in "abcdef"]
 
@@ -42,8 +41,7 @@ class Run:
 
 
 def run_command(table, out, *options):
-    arguments = ["audit", str(table), "--out", str(out), *options]
-    result = CliRunner().invoke(app, arguments, catch_exceptions=False)
+    result = run_train("audit", table, "--out", out, *options)
     return Run(result.exit_code, result.output, out)
 
 

@@ -9,6 +9,7 @@ import pytest
 import voicescreen
 from tests.servers import run
 from tests.synthetic import cohort
+from tests.training.command import run_train
 from voicescreen.evidence import Estimate
 
 FORMAT_1 = Path(__file__).parent / "format-1" / "own"
@@ -17,7 +18,7 @@ FORMAT_1 = Path(__file__).parent / "format-1" / "own"
 def test_fit_says_so_and_every_answer_keeps_its_risk_and_explanations(tmp_path):
     cohort(effect=0).rename({"who": "speaker"}).write_csv(tmp_path / "noise.csv")
     options = "--speaker speaker --label ill --repeats 2 --jobs 1 --out own".split()
-    fitted = run("voicescreen-train", "fit", "noise.csv", *options, cwd=tmp_path)
+    fitted = run_train("fit", "noise.csv", *options, cwd=tmp_path)
     assert "Every answer will be `inconclusive`" in fitted.stdout
     card = (tmp_path / "own/card.md").read_text("utf-8")
     assert "makes no call" in card

@@ -124,7 +124,7 @@ def test_too_few_speakers_are_refused_with_the_number_needed(parent, patients, h
 def test_the_command_keeps_the_checks_of_a_measure_whose_range_moves_past_zero(tmp_path):
     frame = oxford_like(60).with_columns(pl.col("MDVP:Jitter(%)") / 20, status=0)
     frame.write_csv(tmp_path / "site.csv")
-    command = "voicescreen-train adapt oxford site.csv --speaker speaker --out here".split()
+    command = "adapt oxford site.csv --speaker speaker --out here".split()
     result = run(*command, cwd=tmp_path)
     assert "every speaker is taken as healthy" in result.stdout
     model = voicescreen.load(tmp_path / "here")

@@ -13,6 +13,7 @@ import pytest
 import voicescreen
 from tests.servers import run, serving
 from tests.synthetic import cohort
+from tests.training.command import run_train
 from tests.workbooks import delimited
 from voicescreen import InputError
 from voicescreen.common.files import write_folder
@@ -351,10 +352,7 @@ def test_an_own_model_is_served_with_a_typed_route_both_explanations_and_its_car
 def test_the_sakar_file_trains_as_it_is_and_is_served(cohorts, tmp_path):
     table = cohorts / "sakar2018/pd_speech_features.csv"
     options = "--speaker id --label class --repeats 1".split()
-    assert (
-        run("voicescreen-train", "fit", table, *options, "--out", tmp_path / "sakar").returncode
-        == 0
-    )
+    assert run_train("fit", table, *options, "--out", tmp_path / "sakar").exit_code == 0
     evidence = voicescreen.load(tmp_path / "sakar").spec.evidence
     assert evidence.speaker.auc.value >= 0.84
     assert evidence.recording.sensitivity.value >= 0.90

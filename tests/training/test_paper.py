@@ -11,7 +11,7 @@ from hatchling.builders.wheel import WheelBuilder
 from scipy.special import expit, logit
 
 import voicescreen
-from tests.servers import run
+from tests.training.command import run_train
 
 ROOT = Path(__file__).parents[2]
 
@@ -80,7 +80,7 @@ def test_a_fit_into_a_used_folder_keeps_the_earlier_model_and_says_where(clinic_
     (folder / "notes.txt").write_text("mine")
     before = {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*.*")}
     options = "--speaker who --label ill --repeats 1 --jobs 1 --keep 1 --out".split()
-    result = run("voicescreen-train", "fit", clinic_folder.parent / "cohort.csv", *options, folder)
+    result = run_train("fit", clinic_folder.parent / "cohort.csv", *options, folder)
     kept = folder / "replaced/1"
     assert f"kept in {kept}" in result.stderr
     assert before.pop(Path("notes.txt")) == (folder / "notes.txt").read_bytes()

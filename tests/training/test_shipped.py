@@ -11,7 +11,7 @@ import pytest
 
 import voicescreen
 from tests.nested import leaves
-from tests.servers import run
+from tests.training.command import run_train
 from voicescreen.audio import TASKS
 
 MODELS = Path(__file__).parents[2] / "models"
@@ -57,12 +57,10 @@ def test_a_model_of_the_equipment_is_flagged_and_fails_at_another_clinic(rebuilt
     roles = ["--speaker", "speaker", "--label", "status"]
     everything = [f"--feature={each.name}" for each in TASKS["vowel"].measures]
     options = [*roles, *everything, "--repeats", 2, "--jobs", 1, "--out", "m"]
-    fit = run("voicescreen-train", "fit", "italian.csv", *options, cwd=tmp_path)
+    fit = run_train("fit", "italian.csv", *options, cwd=tmp_path)
     for text in (fit.stdout, (tmp_path / "m/card.md").read_text()):
         assert "The equipment predicts the label: sample_rate_hz" in text
-    result = run(
-        "voicescreen-train", "validate", "m", "uams.csv", *roles, "--out", "v", cwd=tmp_path
-    )
+    result = run_train("validate", "m", "uams.csv", *roles, "--out", "v", cwd=tmp_path)
     assert result.stdout.startswith("The model does not work here.")
     assert "age alone" in result.stdout
 

@@ -12,6 +12,7 @@ from sklearn.metrics import brier_score_loss, recall_score, roc_auc_score
 import voicescreen
 from tests.servers import run
 from tests.synthetic import cohort, oxford_like
+from tests.training.command import run_train
 from tests.training.simulated import simulated
 from tests.training.sites import (
     adapted,
@@ -35,11 +36,20 @@ def parent():
     return fitted(simulated(150, 150))
 
 
-def validated(model, people):
-    """The result, once its page and every other file have been made."""
-    made = validate_model(model, people)
-    assert made.result.verdict.headline in validation_files(made, 0.01)["validation.html"].decode()
-    return made.result
+@pytest.fixture(scope="module")
+def validated():
+    """Gives the result. Drawing is slow, so the files are made once for each kind of result."""
+    drawn = set()
+
+    def validated(model, people):
+        made = validate_model(model, people)
+        verdict, counts = made.result.verdict, np.bincount(people.speaker_labels.astype(int))
+        if (kind := (model.name, verdict.outcome, *counts.clip(max=10))) not in drawn:
+            drawn.add(kind)
+            assert verdict.headline in validation_files(made, 0.01)["validation.html"].decode()
+        return made.result
+
+    return validated
 
 
 @pytest.fixture(scope="module")
@@ -54,8 +64,8 @@ def sakar(cohorts, tmp_path_factory):
     )
     home.write_csv(folder / "home.csv")
     away.write_csv(folder / "away.csv")
-    fit = "voicescreen-train fit home.csv --speaker id --label class --repeats 1 --jobs 1 --out m"
-    assert run(*fit.split(), cwd=folder).returncode == 0
+    fit = "fit home.csv --speaker id --label class --repeats 1 --jobs 1 --out m"
+    assert run_train(*fit.split(), cwd=folder).exit_code == 0
     return folder
 
 
@@ -107,7 +117,9 @@ def test_the_figures_equal_a_count_on_the_output_of_screen(sakar):
         (60, 0, -1, 1, "needs_adapting"),
     ],
 )
-def test_the_verdict_follows_the_truth(parent, patients, healthy, shift, strength, outcome):
+def test_the_verdict_follows_the_truth(
+    validated, parent, patients, healthy, shift, strength, outcome
+):
     result = validated(
         parent, site(patients, healthy, shift * toward_disease(parent), strength=strength)
     )
@@ -119,7 +131,7 @@ def test_the_verdict_follows_the_truth(parent, patients, healthy, shift, strengt
     assert (result.recording.auc is None) == (not patients or not healthy)
 
 
-def test_a_result_that_the_equipment_may_explain_does_not_hold(parent):
+def test_a_result_that_the_equipment_may_explain_does_not_hold(validated, parent):
     people = site(150, 150)
     later_takes = np.arange(900) % 3 > 0
     codec = np.where((people.target == 1) & later_takes, "aac", "flac")
@@ -152,7 +164,9 @@ def test_only_the_shifted_measure_is_named_whatever_the_share_of_patients(parent
 
 
 @pytest.mark.parametrize("change", [{"strength": 0.2}, {"strength": -1}, {"scale": 0.2}])
-def test_where_the_shift_is_no_offset_adapting_is_said_not_to_have_worked(parent, change):
+def test_where_the_shift_is_no_offset_adapting_is_said_not_to_have_worked(
+    validated, parent, change
+):
     model = adapted(parent, site(0, 20, 1, **change))
     verdict = validated(model, site(80, 80, 1, seed=2, **change)).verdict
     assert verdict.outcome == "does_not_work"
@@ -176,7 +190,7 @@ def test_recordings_that_made_the_model_prove_nothing_in_any_form(parent):
             adapted(model, people)
 
 
-def test_a_file_in_format_1_is_validated_and_adapted_with_patients(tmp_path):
+def test_a_file_in_format_1_is_validated_and_adapted_with_patients(validated, tmp_path):
     old, table = voicescreen.load(FORMAT_1), tmp_path / "site.csv"
     oxford_like(60, per_speaker=1).with_columns(ill=pl.col("PPE").rank() > 30).write_csv(table)
     people = read_cohort(table, Columns("speaker", "ill"), model=old)
@@ -193,9 +207,7 @@ def test_only_the_predictions_name_speakers_and_users_text_stays_text(clinic_fol
         tmp_path / "<b>.csv"
     )
     options = "--speaker who --label ill --out v".split()
-    assert not run(
-        "voicescreen-train", "validate", clinic_folder, "<b>.csv", *options, cwd=tmp_path
-    ).returncode
+    assert not run_train("validate", clinic_folder, "<b>.csv", *options, cwd=tmp_path).exit_code
     files = [path for path in (tmp_path / "v").rglob("*") if path.is_file()]
     assert [path.name for path in files if b"person0" in path.read_bytes()] == ["predictions.csv"]
     page = (tmp_path / "v/validation.html").read_text()

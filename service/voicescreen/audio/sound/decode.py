@@ -63,7 +63,7 @@ def decode(data: bytes) -> Decoded:
         raise TooLargeError(f"The file is larger than {MAX_BYTES // 2**20} MiB. {_SHORTEN}")
     if data.startswith(b"RIFX"):  # FFmpeg would read its samples in the wrong order, as noise
         raise refusal(refusals.unsupported("big-endian WAV"))
-    gc.collect(1)  # the last file's FFmpeg objects sit in cycles, and hold its bytes
+    gc.collect(1)  # the last file's resampler sits in a cycle, with FFmpeg's buffers
     try:
         with _open(data) as container:
             stream = _audio_stream(container)
