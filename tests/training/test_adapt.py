@@ -10,6 +10,7 @@ import voicescreen
 from benchmarks.adapting import sakar_draws
 from tests.servers import run
 from tests.synthetic import oxford_like
+from tests.training.command import run_train
 from tests.training.simulated import simulated
 from tests.training.sites import adapted, as_model, fitted, rates, site, toward_disease
 from voicescreen import InputError
@@ -125,7 +126,7 @@ def test_the_command_keeps_the_checks_of_a_measure_whose_range_moves_past_zero(t
     frame = oxford_like(60).with_columns(pl.col("MDVP:Jitter(%)") / 20, status=0)
     frame.write_csv(tmp_path / "site.csv")
     command = "adapt oxford site.csv --speaker speaker --out here".split()
-    result = run(*command, cwd=tmp_path)
+    result = run_train(*command, cwd=tmp_path)
     assert "every speaker is taken as healthy" in result.stdout
     model = voicescreen.load(tmp_path / "here")
     assert model.spec.features[model.features.index("MDVP:Jitter(%)")].minimum < 0
