@@ -317,7 +317,7 @@ def test_one_name_in_two_encodings_is_named(client, name, was_saved_again):
     assert (warning["code"], f", '{name}')." in warning["message"]) == ("near_twins", True)
 
 
-@pytest.mark.parametrize("remark", ["// exported in May", "# exported\n# in May"])
+@pytest.mark.parametrize("remark", ["// exported in May", "# exported\n# in May", "```json"])
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_json_under_a_remark_is_still_known_as_json(client, clean, remark, encoding):
     assert outcome(post(client, FRAME.write_json().encode(encoding))) == clean

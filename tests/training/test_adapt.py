@@ -8,7 +8,6 @@ import pytest
 
 import voicescreen
 from benchmarks.adapting import sakar_draws
-from tests.servers import run
 from tests.synthetic import oxford_like
 from tests.training.command import run_train
 from tests.training.simulated import simulated
@@ -135,7 +134,7 @@ def test_the_command_keeps_the_checks_of_a_measure_whose_range_moves_past_zero(t
         with pytest.raises(InputError, match=cause):
             model.screen(frame.row(0, named=True) | {"MDVP:Jitter(%)": value})
 
-    again = run(*command[:2], "here", *command[3:], cwd=tmp_path)
-    assert (again.returncode, "also an input" in again.stderr) == (1, True)
+    again = run_train("adapt", "here", *command[2:], cwd=tmp_path)
+    assert (again.exit_code, "also an input" in again.stderr) == (1, True)
     frame.with_columns(status=pl.int_range(60) // 30).write_csv(tmp_path / "site.csv")
-    assert "Add --label 'status'" in run(*command, cwd=tmp_path).stderr
+    assert "Add --label 'status'" in run_train(*command, cwd=tmp_path).stderr

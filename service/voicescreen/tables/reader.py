@@ -39,7 +39,7 @@ _UNREADABLE = (
 )
 _NO_LIMITS = Limits()
 # A title may start with a bracket too, as in "[Study 1]" or "[2024]".
-_JSON_START = re.compile(rb'\s*((//|#).*\n\s*)*(\{|\[\s*($|[]["{]|null|-?[\d.eE+-]+\s*,))')
+_JSON_START = re.compile(rb'\s*((//|#|```).*\n\s*)*(\{|\[\s*($|[]["{]|null|-?[\d.eE+-]+\s*,))')
 _ENCODING_MARKS = b"\0\xef\xbb\xbf\xfe\xff"  # without them, JSON starts alike in every encoding
 
 
