@@ -74,19 +74,27 @@ def test_a_bad_setting_stops_start_up_by_name(setting):
 def test_each_limit_admits_its_value_and_refuses_the_next(example):
     limits = {
         "max_upload_mib": 1,
-        "max_batch_rows": 50,
+        "max_batch_rows": 120,
         "max_library_rows": 2,
         "max_audio_files": 2,
     }
     take = ("file", encode(vowel()))
+
+    def wide(rows):
+        """5,000 columns, for most of which the rows have no cell."""
+        return oxford_like(rows).write_csv().replace("\n", "".join(spare_names) + "\n", 1)
+
+    spare_names = [f",c{number}" for number in range(5000 - oxford_like(1).width)]
     with serving(**limits) as server:
         post = server.client.post
-        assert post(BATCH, content=oxford_like(50).write_csv()).status_code == 200
+        assert post(BATCH, content=wide(104)).status_code == 200
+        assert post(BATCH, content=oxford_like(120).write_csv()).status_code == 200
         assert post(f"{SLOW}&explain=none", content=oxford_like(2).write_csv()).status_code == 200
         assert post("/v1/screen/audio", files=[take] * 2).status_code == 200
         refusals = [
-            post(BATCH, content=oxford_like(51).write_csv()),
-            post(BATCH, content=oxford_like(51).write_json()),
+            post(BATCH, content=oxford_like(121).write_csv()),
+            post(BATCH, content=oxford_like(121).write_json()),
+            post(BATCH, content=wide(105)),
             post(SLOW, content=oxford_like(3).write_csv()),
             post(BATCH, content=bytes(2**20 + 1)),
             post(BATCH, content=iter([bytes(2**19)] * 3)),

@@ -54,7 +54,7 @@ def read_table(
             table = _open(_unzipped(file, limits), wanted, limits)
         if wanted.sheet is not None and table.sheet is None:
             raise InputError("A sheet was named, but this file is no workbook. Leave `sheet` out.")
-        yield replace(table, chunks=_guarded(table.chunks, limits))
+        yield replace(table, chunks=_guarded(table.chunks, len(table.header), limits))
 
 
 def _unzipped(file: BinaryIO, limits: Limits) -> BinaryIO:
@@ -91,19 +91,19 @@ def _read_parquet(file: BinaryIO, limits: Limits) -> Table:
     scan = pl.scan_parquet(file)
     header = scan.collect_schema().names()
     rows = scan.select(pl.len()).collect().item()
-    limits.check_rows(rows)
+    limits.check_cells(rows, len(header))
     step = chunk_rows(len(header))
     # Few, large slices: each one decodes every row group that it touches.
     slices = (scan.slice(start, 8 * step).collect() for start in range(0, rows, 8 * step))
     return typed_table(header, (part for each in slices for part in each.iter_slices(step)), rows)
 
 
-def _guarded(chunks: Iterator[pl.DataFrame], limits: Limits) -> Iterator[pl.DataFrame]:
+def _guarded(chunks: Iterator[pl.DataFrame], width: int, limits: Limits) -> Iterator[pl.DataFrame]:
     rows = 0
     with _explaining_damage():
         for chunk in chunks:
             rows += len(chunk)
-            limits.check_rows(rows)
+            limits.check_cells(rows, width)
             limits.check_unpacked(int(chunk.estimated_size()))
             if len(chunk):
                 yield chunk

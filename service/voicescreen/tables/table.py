@@ -15,6 +15,7 @@ ROW = "row"
 SURPLUS = "surplus"
 MAX_COLUMNS = 5000
 CHUNK_CELLS = 400_000
+_BYTES_PER_CELL = 4  # lets through an upload of one digit to a cell
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,15 @@ class Limits:
     def check_rows(self, count: int) -> None:
         if self.rows is not None and count > self.rows:
             raise TooLargeError(f"The table has more than {self.rows:,} rows. {self.remedy}")
+
+    def check_cells(self, rows: int, width: int) -> None:
+        """A caller who limits the rows holds them all, and even an absent cell takes memory."""
+        self.check_rows(rows)
+        most = self.unpacked_bytes // _BYTES_PER_CELL
+        if self.rows is not None and rows * width > most:
+            raise TooLargeError(
+                f"The table has more than {most:,} cells, empty ones included. {self.remedy}"
+            )
 
     def check_unpacked(self, size: int) -> None:
         if size > self.unpacked_bytes:
