@@ -13,7 +13,7 @@ from voicescreen.errors import InputError
 from voicescreen.scoring.inputs import EXTRACTOR_FIELD
 from voicescreen.tables import ROW, SURPLUS, Wanted, read_table
 from voicescreen.tables.cells import as_text
-from voicescreen.tables.shifts import SHORT_ROW_ADVICE, shifted_left
+from voicescreen.tables.short_rows import SHORT_ROW_ADVICE, shifted_left
 
 PATH, SPEAKER = "path", "speaker"
 

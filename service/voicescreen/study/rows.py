@@ -18,7 +18,7 @@ from voicescreen.tables import ROW, SURPLUS, Table, Wanted
 from voicescreen.tables.cells import NumberReader, as_text
 from voicescreen.tables.labels import ID_COLUMNS, LabelColumns, Labels, id_places
 from voicescreen.tables.people import oxford_speakers, speakers_in
-from voicescreen.tables.shifts import SHORT_ROW_ADVICE, shifted_left
+from voicescreen.tables.short_rows import SHORT_ROW_ADVICE, shifted_left
 from voicescreen.tables.summaries import SummaryFinder
 from voicescreen.tables.table import list_columns
 

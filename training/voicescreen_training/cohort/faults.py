@@ -13,7 +13,7 @@ from voicescreen.errors import InputError, Problem
 from voicescreen.model_file import Column
 from voicescreen.scoring.inputs import Inputs
 from voicescreen.tables import ROW, SURPLUS
-from voicescreen.tables.shifts import SHORT_ROW_ADVICE, shifted_left
+from voicescreen.tables.short_rows import SHORT_ROW_ADVICE, shifted_left
 from voicescreen_training.cohort.sheet import Sheet
 
 _FAR_CODES = (99, 999, 9999, 99999)
