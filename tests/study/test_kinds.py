@@ -284,6 +284,30 @@ def test_a_short_row_whose_cells_may_have_shifted_is_rejected(client, separator,
     assert not codes(post(client, delimited(grid, separator), "oxford-pitch"))
 
 
+def test_a_short_row_that_is_alone_in_its_block_is_compared_with_earlier_rows(client):
+    rows = [f"a{number},-4.8,0.28,v1,S{number},Bari" for number in range(12_000)]
+    body = "\n".join(["id,spread1,PPE,visit,speaker,site", *rows, "b,-6.8,0.12,S2,Bari"])
+    assert codes(post(client, body, "oxford-pitch", explain="none")) == [(12_002, "too_few_cells")]
+
+
+@pytest.mark.parametrize("end", ["\n", ",\n"])
+@pytest.mark.parametrize("notes", [["note"], ["updrs", "note"]])
+def test_a_stray_separator_is_seen_where_it_pushes_out_only_an_empty_cell(client, end, notes):
+    header = ",".join(["spread1,PPE,site,speaker", *notes])
+    sites = ["Bari", "Bari, Italy", '"Bari, Italy"']
+    rows = [f"-4.8,0.28,{site},S{n}" + "," * len(notes) for n, site in enumerate(sites)]
+    response = post(client, f"{header}\n{end.join(rows)}{end}", "oxford-pitch")
+    assert codes(response) == [(3, "too_many_cells")]
+    assert [speaker for _, speaker, _ in outcome(response)[1]] == ["S0", "S2"]
+
+
+@pytest.mark.parametrize("title", ["", "Clinic,2024\n\n"])
+def test_a_separator_after_a_last_column_that_is_always_filled_is_harmless(client, clean, title):
+    lines = delimited(GRID).splitlines()
+    lines[3:4] = [lines[3] + ",", "," * 40, ""]
+    assert outcome(post(client, title + "\n".join(lines))) == clean
+
+
 @pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
 @pytest.mark.parametrize(
     "table",

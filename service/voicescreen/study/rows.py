@@ -23,6 +23,7 @@ from voicescreen.tables.summaries import SummaryFinder
 from voicescreen.tables.table import list_columns
 
 _BLOCK_ROWS = 12_000  # bounds scoring's working arrays, however narrow the table
+_EARLIER_ROWS = 200
 _OVERFLOW = Problem(
     "too_many_cells",
     "The row has more cells than the header has names, so its values may have shifted. "
@@ -91,6 +92,7 @@ class RowReader:
         self._found = match_columns(table, model.inputs)
         self._numbers = NumberReader(first, list(self._found.values()))
         self._summaries = SummaryFinder()
+        self._earlier: list[pl.DataFrame] = []
         speaker = _speaker_place(table, choices.speaker, model.spec.speaker_column)
         self._columns = LabelColumns.of(table, choices.id, speaker)
         self._needs_speaker = speaker is not None and (
@@ -131,6 +133,7 @@ class RowReader:
             labels = labels.with_columns(
                 pl.col("id").str.head(MAX_ID_LENGTH), pl.when(fits).then("speaker")
             )
+        self._earlier = [chunk.tail(_EARLIER_ROWS)]
         return Rows(labels, found.takes, values, problems, self._source)
 
     def cells(self, chunk: pl.DataFrame) -> dict[str, float | str]:
@@ -166,7 +169,7 @@ class RowReader:
             yield labels["speaker"].is_null(), Problem("missing", message, column)
         yield chunk[SURPLUS] > 0, _OVERFLOW
         used = [*self._found.values(), *self._named, *self._columns.places]
-        yield shifted_left(chunk, used), _SHIFTED
+        yield shifted_left(chunk, used, self._earlier), _SHIFTED
         for name in ("id", "speaker"):
             message = f"The {name} is longer than {MAX_ID_LENGTH} characters. Shorten it."
             yield labels[name].str.len_chars() > MAX_ID_LENGTH, Problem("invalid_id", message, name)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import chain, islice, takewhile
+from statistics import median_low
 
 import polars as pl
 
@@ -39,7 +40,10 @@ def read_delimited(lines: Iterator[str], size: int, wanted: Wanted) -> Table:
     if _has_row_names(header, rows[heading.place + 1 :], wanted):
         header = ["", *header]
 
-    chunks = _chunks(chain(head, lines), separator, header, first_row=heading.place + 2)
+    # Some programs end every row with a separator.
+    widths = [len(row) for row in rows[heading.place + 1 :] if len(row) > 1]
+    usual_cells = max(len(header), median_low(widths or [0]))
+    chunks = _chunks(chain(head, lines), separator, header, usual_cells, heading.place + 2)
     expected = size * len(head) // (len(start) * chunk_rows(len(header))) + 1
     return Table(
         header, without_later_headers(chunks, header, rows[heading.place], wanted), expected
@@ -107,7 +111,7 @@ def _ragged_rows(lines: list[str], separator: str) -> list[list[str]]:
 
 
 def _chunks(
-    lines: Iterator[str], separator: str, header: list[str], first_row: int
+    lines: Iterator[str], separator: str, header: list[str], usual_cells: int, first_row: int
 ) -> Iterator[pl.DataFrame]:
     row, width = 1, len(header)
     while some := list(islice(lines, chunk_rows(width))):
@@ -123,7 +127,8 @@ def _chunks(
         frame = _parse(marked, separator, width + _SPARE_CELLS).with_row_index(ROW, row)
         if _QUOTE in marked and (len(frame) != block.count("\n") or marked.endswith(_QUOTE)):
             _refuse_open_quote(frame, separator, width, is_open=marked.endswith(_QUOTE))
-        yield _with_surplus(frame, marked, separator, header).slice(max(first_row - row, 0))
+        below_header = frame.slice(max(first_row - row, 0))
+        yield _with_surplus(below_header, marked, separator, header, usual_cells)
         row += len(frame)
 
 
@@ -140,17 +145,23 @@ def _refuse_open_quote(frame: pl.DataFrame, separator: str, width: int, is_open:
 
 
 def _with_surplus(
-    frame: pl.DataFrame, marked: str, separator: str, header: list[str]
+    frame: pl.DataFrame, marked: str, separator: str, header: list[str], usual_cells: int
 ) -> pl.DataFrame:
-    """Spreadsheets leave unnamed columns at the end. A number there was pushed out of place too."""
-    spare = frame.columns[-_SPARE_CELLS:]
+    """`frame` holds the last rows of `marked`."""
+    spare, last = frame.columns[-_SPARE_CELLS:], frame[str(len(header) - 1)]
+    # Spreadsheets leave unnamed columns at the end. A number there was pushed out of place too.
     unnamed = [str(i) for i in takewhile(lambda i: not header[i], range(len(header))[::-1])]
     spilled = pl.any_horizontal(
         pl.col(spare).str.contains(r"\S"), pl.col(unnamed).str.contains(r"^\s*-?[\d.]+\s*$")
     )
     lacking = pl.lit(0)
-    if frame[str(len(header) - 1)].has_nulls():
-        lacking = pl.lit(len(header) - _cell_counts(marked, separator)).clip(0)
+    if last.has_nulls():
+        cells = _cell_counts(marked, separator).tail(len(frame))
+        lacking = pl.lit(len(header) - cells).clip(0)
+        # Where rows end in an empty cell, that may be all that a stray separator pushes out.
+        is_filled = frame.select(pl.sum_horizontal(pl.col(pl.String).is_not_null()) > 1).to_series()
+        if (is_filled & last.is_null()).any():
+            spilled |= pl.lit(is_filled & (cells > usual_cells))
     surplus = pl.when(spilled).then(1).otherwise(-lacking).cast(pl.Int32)
     return frame.with_columns(surplus.alias(SURPLUS)).drop(spare)
 

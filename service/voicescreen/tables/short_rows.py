@@ -4,7 +4,7 @@ Such a row either leaves out its empty last cells, which is harmless, or has los
 middle, which puts the rest under wrong names. Only the other rows can tell the two apart.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import polars as pl
 
@@ -26,10 +26,16 @@ _FORM = (
 )
 
 
-def shifted_left(chunk: pl.DataFrame, used: Iterable[int]) -> pl.Series:
-    """The short rows in which no cell, from the last `used` column on, is clearly in its place."""
-    if not (is_short := chunk[SURPLUS] < 0).any():
+def shifted_left(
+    block: pl.DataFrame, used: Iterable[int], earlier: Sequence[pl.DataFrame] = ()
+) -> pl.Series:
+    """The short rows in which no cell, from the last `used` column on, is clearly in its place.
+
+    `earlier` rows are compared too, since a file's last block may be a single row.
+    """
+    if not (is_short := block[SURPLUS] < 0).any():
         return is_short
+    chunk = pl.concat([*earlier, block])
     last_column = chunk.drop(ROW, SURPLUS).width - 1
     last_used, last_place = max(used), last_column - _LACKING
     places = range(min(last_used, last_column + chunk[SURPLUS].to_numpy().min()), last_column + 1)
@@ -47,7 +53,7 @@ def shifted_left(chunk: pl.DataFrame, used: Iterable[int]) -> pl.Series:
         ~_stands_further_right(cells, "text"),
         stands_in_a_whole_row | (is_like_its_column & ~_stands_further_right(cells, "form")),
     )
-    return is_short & ~chunk[ROW].is_in(in_place[ROW].implode())
+    return is_short & ~block[ROW].is_in(in_place[ROW].implode())
 
 
 def _stands_further_right(cells: pl.DataFrame, key: str) -> pl.Series:
