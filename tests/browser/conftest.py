@@ -42,6 +42,8 @@ def tab(browser):
     """One tab for all the tests: opening another costs more than most of them do."""
     tab = browser.new_page()
     tab.set_default_timeout(PATIENCE_MS)
+    # The first listener turns interception on, and a key pressed just after it could come first.
+    tab.on("filechooser", lambda _: None)
     return tab
 
 
