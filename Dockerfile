@@ -10,6 +10,9 @@ COPY service service
 COPY training training
 COPY models models
 RUN uv sync --frozen --no-dev --extra audio --no-editable
+# The image holds the segmentation model, so that it needs no network when it runs.
+RUN mkdir /opt/voicescreen/segmentation && /opt/voicescreen/bin/python -c \
+    "from voicescreen.audio.segmentation import model_bytes; open('/opt/voicescreen/segmentation/model.onnx', 'wb').write(model_bytes())"
 
 FROM python:3.11-slim-bookworm
 RUN useradd --uid 10001 --no-create-home --home-dir /tmp voicescreen
@@ -18,6 +21,7 @@ COPY --from=build /opt/voicescreen /opt/voicescreen
 ENV PATH=/opt/voicescreen/bin:$PATH \
     VOICESCREEN_HOST=0.0.0.0 \
     VOICESCREEN_PORT=8000 \
+    VOICESCREEN_SEGMENTATION=/opt/voicescreen/segmentation \
     MPLCONFIGDIR=/tmp/matplotlib \
     NUMBA_CACHE_DIR=/tmp/numba
 USER 10001

@@ -25,7 +25,7 @@ def synthetic_draw(draw: int) -> list[np.ndarray]:
     offsets = toward_disease(parent) * (-1) ** draw
     model = adapted(parent, site(0, VOLUNTEERS, offsets, seed=2000 + draw))
     home, away = (site(2000, 2000, each, seed=3000 + draw) for each in (0, offsets))
-    return [rates(parent, home), rates(parent, away), rates(model, away)]
+    return [rates(parent, home, 0.9), rates(parent, away), rates(model, away)]
 
 
 def sakar_draws(table: Path, splits: int = DRAWS // 4) -> list[list[np.ndarray]]:
@@ -44,7 +44,7 @@ def sakar_draws(table: Path, splits: int = DRAWS // 4) -> list[list[np.ndarray]]
             home, away = (
                 of_speakers(each, np.setdiff1d(others, volunteers)) for each in (used, moved)
             )
-            found.append([rates(parent, home), rates(parent, away), rates(model, away)])
+            found.append([rates(parent, home, 0.9), rates(parent, away), rates(model, away)])
     return found
 
 
@@ -77,7 +77,7 @@ def verdicts(draw: int) -> dict[str, str]:
 def report(title: str, draws: list[list[np.ndarray]]) -> None:
     found = np.array(draws)
     for name, part in (
-        ("unshifted", found[:, 0]),
+        ("unshifted, at specificity 0.9", found[:, 0]),
         ("shifted up", found[::2, 1]),
         ("shifted down", found[1::2, 1]),
         ("adapted", found[:, 2]),

@@ -1,6 +1,7 @@
 """The figures of docs/audio.md, from every real recording.
 
-Usage: VOICESCREEN_DATA=DIR python -m benchmarks.robustness [gate talk vowel reading elsewhere]
+Usage: VOICESCREEN_DATA=DIR python -m benchmarks.robustness [PART...]
+The parts are gate, voices, pauses, length, talk, vowel, reading and elsewhere.
 """
 
 import os
@@ -8,6 +9,7 @@ import sys
 import tempfile
 from collections import Counter
 from functools import cache
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -19,14 +21,17 @@ from tests.audio import real
 from tests.audio.alterations import (
     ALTERATIONS,
     by_telephone,
+    fan,
     in_a_room,
     in_noise,
     interrupted,
     overdriven,
     turning_away,
+    without_pauses,
 )
 from tests.audio.synthetic import encode
-from voicescreen.audio import TASKS
+from voicescreen.audio import TASKS, hear
+from voicescreen.audio.tasks.reading import gate as reading_gate
 from voicescreen.common.parallel import run_parallel
 from voicescreen_training.cohort import Columns, read_cohort
 from voicescreen_training.fitting.procedure import Recipe
@@ -34,6 +39,7 @@ from voicescreen_training.training import train
 
 DATA = Path(os.environ["VOICESCREEN_DATA"])
 VOWELS, READINGS = real.manifest(DATA / "vowels"), real.manifest(DATA / "reading")
+ACCENTS = real.manifest(DATA / "sounds/accents")
 READERS = real.sounds(DATA, "librispeech")
 
 
@@ -72,6 +78,13 @@ def gate():
         "Vowels, VOICED": lambda: whole(real.sounds(DATA, "voiced")),
         "Readings, patients": lambda: whole(paths_of(READINGS, "1")),
         "Readings, controls": lambda: whole(paths_of(READINGS, "0")),
+        "Readings, other half": lambda: whole(paths_of(real.half(READINGS, 1))),
+        "Accents, half that set the limits": lambda: whole(paths_of(real.half(ACCENTS, 0))),
+        "Accents, other half": lambda: whole(paths_of(real.half(ACCENTS, 1))),
+        "Readings without pauses": lambda: map(without_pauses, whole(paths_of(READINGS)[::2])),
+        "Readings 5 dB over a fan": lambda: map(
+            in_noise(5, fan(9)), whole(paths_of(READINGS)[::2])
+        ),
         "LibriSpeech": lambda: whole(READERS),
         "Clips of speech": lambda: cut([*paths_of(READINGS), *READERS], (3, 6, 12), 3),
         "Clips of music": lambda: cut(real.sounds(DATA, "other"), (3, 5, 12, 20), 0.5),
@@ -80,6 +93,61 @@ def gate():
     }.items():
         outcomes = run_parallel(real.outcome, [(data,) for data in files()], name)
         print(name, len(outcomes), dict(Counter(outcomes).most_common()), sep=" | ", flush=True)
+
+
+def _conversation(pair, turns):
+    return real.outcome(real.conversation(*pair, turns))
+
+
+def voices():
+    for name, rows in (("Italian, one clinic", READINGS), ("Accents, strangers", ACCENTS)):
+        for same_sex, turns in ((True, (3, 8)), (False, (3, 8)), (True, (12, 20))):
+            jobs = [(pair, turns) for pair in real.pairs(real.half(rows, 1), 50, same_sex)]
+            outcomes = Counter(run_parallel(_conversation, jobs, name))
+            print(name, f"same sex {same_sex}", turns, dict(outcomes), sep=" | ", flush=True)
+
+
+def pauses():
+    for which in (0, 1):
+        counts = np.sum(run_parallel(real.pauses_against, real.aligned(DATA, which), "Pauses"), 0)
+        print(f"Half {which} | pauses, with a word, gaps, found |", *counts)
+
+
+def _cut_short(path, lengths):
+    """The candidates of a reading's first so many seconds of speaking, and then of all of it."""
+    reading_gate.SHORTEST_SECONDS, samples = 0, real.samples_of(path)
+    if real.outcome(data := encode(samples)) != "reading":
+        return np.full((len(lengths) + 1, 3), np.nan)
+    timeline = hear(data).timeline
+    edges = np.array([timeline.start, *np.ravel(timeline.pauses), timeline.end])
+    spoken = np.cumulative_sum(np.diff(edges) * (np.arange(len(edges) - 1) % 2 == 0))
+    ends = np.interp(lengths, [0, *spoken], edges)
+    cuts = [encode(samples[: round(end * real.RATE) * (end + 5 < timeline.end)]) for end in ends]
+    return [real.candidates(each, "reading") for each in (*cuts, data)]
+
+
+def length():
+    lengths, threshold = (8, 10, 12, 14, 20), logit(voicescreen.load("reading").spec.threshold)
+
+    def report(name, one, other):
+        both = np.isfinite(one - other)
+        changed = np.mean(((one >= threshold) != (other >= threshold))[both])
+        error = np.sqrt(np.mean((one - other)[both] ** 2))
+        print(name, both.sum(), f"{error:.2f} log-odds", f"{changed:.0%} of calls", sep=" | ")
+
+    for which in (0, 1):
+        rows = real.half(READINGS, which)
+        found = run_parallel(_cut_short, [(path, lengths) for path in paths_of(rows)], "Cutting")
+        *cut, whole = np.transpose([real.reading_scores(each) for each in found])
+        for seconds, scores in zip(lengths, cut, strict=True):
+            report(f"Half {which}, {seconds} s of speaking", scores, whole)
+        for name, keys in (("same", ("speaker", "text")), ("any", ("speaker",))):
+            twice = [
+                (whole[i], whole[j])
+                for i, j in combinations(range(len(rows)), 2)
+                if all(rows[i][key] == rows[j][key] for key in keys)
+            ]
+            report(f"Half {which}, another take of {name} text", *np.transpose(twice))
 
 
 def _after_talk(vowel, reader, seconds, gap):
@@ -134,7 +202,6 @@ def reading():
         }
         | {f"Echo of {seconds} s, {db} dB below": in_a_room(seconds, db) for seconds, db in rooms}
         | {f"Clipped ×{gain}, AAC": overdriven(gain) for gain in (4, 10, 30)}
-        | {"First 15 s": lambda data: encode(real.read(data, real.RATE)[0][: 15 * real.RATE])}
     )
     print(f"Gap between the classes: {gap:.2f} log-odds. Scored | same call | mean shift / gap")
     for name, alter in alterations.items():
@@ -146,11 +213,15 @@ def reading():
 
 
 def elsewhere():
-    scores = real.reading_scores(measured(READERS, "reading"))
-    long = np.array([len(real.samples_of(path)) >= 12 * real.RATE for path in READERS])
-    cleared = scores < logit(voicescreen.load("reading").spec.threshold)
-    print(f"LibriSpeech: {cleared.sum()} cleared of {np.isfinite(scores).sum()} scored;", end=" ")
-    print(f"{np.isfinite(scores[long]).sum()} scored of the {long.sum()} of 12 s or more")
+    values = measured(paths_of(ACCENTS), "reading")
+    native = np.array([row["first_language"] == "english" for row in ACCENTS])
+    for model in map(voicescreen.load, ("reading", "reading-en")):
+        risks = model.to_sklearn().predict_proba(np.nan_to_num(values))[:, 1]
+        for name, rows in (("first", native), ("second", ~native)):
+            referred = (risks >= model.spec.threshold)[rows & np.isfinite(values[:, 0])]
+            print(
+                f"{model.name}, English as a {name} language: {referred.sum()} of {len(referred)}"
+            )
     names = TASKS["reading"].candidates
     table = pl.DataFrame(READINGS, schema=["speaker", "status", "text", "recorded_hz"]).hstack(
         pl.DataFrame(clean("reading"), schema=names, orient="row")
@@ -162,7 +233,9 @@ def elsewhere():
         print(part, "speaker AUC", train(cohort, Recipe()).spec.evidence.speaker.auc)
 
 
-PARTS = {part.__name__: part for part in (gate, talk, vowel, reading, elsewhere)}
+PARTS = {
+    part.__name__: part for part in (gate, voices, pauses, length, talk, vowel, reading, elsewhere)
+}
 
 if __name__ == "__main__":
     if not set(sys.argv[1:]) <= set(PARTS):

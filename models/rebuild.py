@@ -11,24 +11,39 @@ import sys
 import tempfile
 from pathlib import Path
 
-from voicescreen.audio import TASKS
+import polars as pl
 
 MODELS = Path(__file__).parent
-NAMES = ("oxford", "oxford-pitch", *TASKS)
+NAMES = ("oxford", "oxford-pitch", "reading", "reading-en", "vowel")
 ITALIAN = "Dimauro and Girardi, Italian Parkinson's Voice and Speech, doi:10.21227/aw6b-tg17"
 UAMS = "Iyer et al., Sci Rep 13:20615, doi:10.6084/m9.figshare.23849127"
-# For each task, the folder of its cohort and what its fit takes.
+ACCENTS = "Weinberger, Speech Accent Archive, George Mason University, accent.gmu.edu"
+# For each audio model: its task, the folder of its cohort, and what its command takes.
 AUDIO = {
     "reading": (
         "reading",
+        "reading",
         [
-            *("--credit", f"{ITALIAN}; CC BY 4.0"),
+            *("--label", "status", "--language", "it", "--credit", f"{ITALIAN}; CC BY 4.0"),
             "--caveat",
             "This model was tested at one clinic, in Italian. Its patients and healthy speakers "
             "were recorded under different conditions, which may flatter its figures.",
         ],
     ),
-    "vowel": ("vowels", ["--site", "site", "--credit", f"{UAMS}; {ITALIAN}; both CC BY 4.0"]),
+    "reading-en": (
+        "reading",
+        "sounds/accents",
+        [
+            *("--all-healthy", "--language", "en", "--credit", f"{ACCENTS}; CC BY-NC-SA"),
+            "--caveat",
+            "Its volunteers read another text than the page's, and their health is unknown.",
+        ],
+    ),
+    "vowel": (
+        "vowel",
+        "vowels",
+        ["--label", "status", "--site", "site", "--credit", f"{UAMS}; {ITALIAN}; both CC BY 4.0"],
+    ),
 }
 
 
@@ -41,25 +56,28 @@ def run(package: str, *arguments: object, accept: tuple[int, ...] = (0,)) -> Non
 def audio_arguments(name: str, tables: Path) -> list[object]:
     if "VOICESCREEN_DATA" not in os.environ:
         sys.exit(f"The {name} model needs the audio cohorts: set VOICESCREEN_DATA.")
-    folder, options = AUDIO[name]
+    task, folder, options = AUDIO[name]
     manifest = Path(os.environ["VOICESCREEN_DATA"], folder, "recordings.csv")
     table = tables / name / "measures.csv"
     table.parent.mkdir(parents=True, exist_ok=True)
-    run("voicescreen", "measure", manifest, "--task", name, "-o", table, accept=(0, 3))
-    return [
-        *(table, "--speaker", "speaker", "--label", "status", *options),
-        *("--notes", MODELS / name / "notes.md"),
-    ]
+    run("voicescreen", "measure", manifest, "--task", task, "-o", table, accept=(0, 3))
+    measured = pl.read_csv(table, infer_schema=False)
+    if "voices" in measured and "unchecked" in measured["voices"]:
+        sys.exit(f"The {name} model needs the segmentation model.")
+    if name == "reading-en":
+        table = table.with_name("native.csv")
+        measured.filter(first_language="english").write_csv(table)
+    return [table, "--speaker", "speaker", *options, "--notes", MODELS / name / "notes.md"]
 
 
 def rebuild(name: str, out: Path, tables: Path | None) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        arguments: list[object] = []
+        arguments: list[object] = ["adapt", MODELS / "reading"] if name == "reading-en" else ["fit"]
         if name == "oxford-pitch":
-            arguments = ["--keep", 2]
-        elif name in TASKS:
-            arguments = audio_arguments(name, tables or Path(scratch, "tables"))
-        run("voicescreen_training", "fit", *arguments, "--out", fitted := Path(scratch, name))
+            arguments += ["--keep", 2]
+        elif name in AUDIO:
+            arguments += audio_arguments(name, tables or Path(scratch, "tables"))
+        run("voicescreen_training", *arguments, "--out", fitted := Path(scratch, name))
         # Only what is served is kept: the predictions name speakers.
         (out / name).mkdir(parents=True, exist_ok=True)
         for stale in (out / name).glob("*.png"):

@@ -11,6 +11,10 @@ from tests.synthetic import cohort
 from tests.training.command import run_train
 from voicescreen.common.garbage import collect_seldom
 
+if "VOICESCREEN_DATA" in os.environ:  # otherwise the model comes from the hub, as for users
+    _folder = Path(os.environ["VOICESCREEN_DATA"], "segmentation").resolve()
+    if _folder.is_dir():
+        os.environ.setdefault("VOICESCREEN_SEGMENTATION", str(_folder))
 collect_seldom()  # as the commands do
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")

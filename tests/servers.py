@@ -12,13 +12,15 @@ from pathlib import Path
 
 import httpx
 
+KEPT = ("VOICESCREEN_DATA", "VOICESCREEN_SEGMENTATION")
+
 
 def environment(**settings):
-    """This process's environment, with no voicescreen setting but the data folder and these."""
+    """This process's environment, with no voicescreen setting but its folders and these."""
     inherited = {
         name: value
         for name, value in os.environ.items()
-        if name == "VOICESCREEN_DATA" or not name.startswith("VOICESCREEN_")
+        if name in KEPT or not name.startswith("VOICESCREEN_")
     }
     return inherited | {f"VOICESCREEN_{name.upper()}": str(v) for name, v in settings.items()}
 

@@ -51,7 +51,9 @@ def test_folders_and_a_sheet_become_a_validated_adapted_and_served_model(tmp_pat
     assert {*voicescreen.load(tmp_path / "models/own").features} <= {*TASKS["reading"].candidates}
     options = [tmp_path / each if "/" in each else each for each in serve[2:]]
     with serving(*options) as server:
-        study = server.client.post("/v1/screen/audio", files={"file": reading(1, 99)}).json()
+        study = server.client.post(
+            "/v1/screen/audio?language=it", files={"file": reading(1, 99)}
+        ).json()
         assert (study["speakers"][0]["model"]["name"], study["speakers"][0]["call"]) == (
             "clinic",
             "refer",

@@ -75,6 +75,15 @@ class ExternalEvidence(Record):
     auc: Estimate
 
 
+class QuotedEvidence(Record):
+    """What answers quote. Healthy volunteers alone give neither a sensitivity nor an AUC."""
+
+    tested_on: TestedOn
+    sensitivity: Estimate | None
+    specificity: Estimate
+    auc: Estimate | None
+
+
 class Subgroup(Record):
     """Speaker-level results in one part of the cohort, pooled."""
 

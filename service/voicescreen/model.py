@@ -34,12 +34,13 @@ class Model(LoadedModel):
         explain: Explain = "all",
         engine: Engine = "exact",
         prevalence: float = DEFAULT_PREVALENCE,
+        language: str | None = None,
     ) -> Screening:
         """Screen one recording. Raises `InputError` for measures that cannot be used."""
-        options = Options.checked({"explain": explain, "engine": engine, "prevalence": prevalence})
+        options = Options.of(explain, engine, prevalence, language)
         if not hasattr(measures, "items"):
             raise InputError("screen takes a mapping of measures. For many rows, use screen_table.")
-        recording = self.inputs.read({str(name): value for name, value in measures.items()})
+        recording = self.read({str(name): value for name, value in measures.items()}, options)
         answer, _ = self.answer_one(recording, options)
         return Screening.model_validate(answer)
 
@@ -53,6 +54,7 @@ class Model(LoadedModel):
         explain: Explain = "all",
         engine: Engine = "exact",
         prevalence: float = DEFAULT_PREVALENCE,
+        language: str | None = None,
     ) -> Frame:
         """Screen a pandas or polars frame, and return a frame of the same kind.
 
@@ -62,7 +64,7 @@ class Model(LoadedModel):
         """
         from voicescreen.study.frames import screen_frame
 
-        options = Options.checked({"explain": explain, "engine": engine, "prevalence": prevalence})
+        options = Options.of(explain, engine, prevalence, language)
         choices = TableChoices.model_construct(speaker=speaker and str(speaker), id=id and str(id))
         return screen_frame(self, frame, options, level, choices)
 
@@ -77,3 +79,8 @@ def load(name_or_folder: str | os.PathLike[str] | None = None) -> Model:
     """Load a shipped model by name, or any model from its folder. The default is `oxford`."""
     folder = find_folder(name_or_folder) if name_or_folder else shipped_folders()[DEFAULT_MODEL]
     return Model(name_of(folder), *read_model_file(folder))
+
+
+def shipped_audio_models() -> list[LoadedModel]:
+    """Each task's own model comes before those for further languages."""
+    return [model for model in map(load, shipped_folders().values()) if model.task]

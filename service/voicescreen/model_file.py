@@ -4,17 +4,17 @@ import hashlib
 import json
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, ValidationError, model_validator
 from pydantic_core import from_json
 
 from voicescreen.errors import ModelError
-from voicescreen.evidence import Estimate, Evidence, Record
+from voicescreen.evidence import Estimate, Evidence, QuotedEvidence, Record
 
 FILE_NAME = "model.json"
-FORMAT_VERSION = 2
-"""Format 2 adds fields, which are null in a file of format 1."""
+FORMAT_VERSION = 3
+"""Each format only adds fields, which are null in an older file."""
 
 
 class Bin(Record):
@@ -107,12 +107,14 @@ class Adaptation(Record):
     specificity: Estimate = Field(description="Per recording, on the site's unseen speakers.")
     earlier_sha256: list[str] = Field(description="Of the tables behind the parent.")
     ranges: list[Column] = Field(description="Of each site's measures, to know its table again.")
+    credit: str | None = Field(None, description="Whose speakers these were.")
 
 
 class ModelFile(Record):
     """Aggregates only: never a training row or a speaker id."""
 
     extractor: str | None = Field(description="What measured the audio, for an audio model.")
+    language: str | None = Field(None, description="The only one in which it makes calls.")
     intercept: float
     threshold: float = Field(gt=0, lt=1)
     retake_spread: float | None = Field(
@@ -120,6 +122,9 @@ class ModelFile(Record):
     )
     healthy_log_odds: float | None = Field(
         None, description="The mean score of healthy speakers whom the model has not heard."
+    )
+    healthy_centiles: list[float] | None = Field(
+        None, min_length=2, description="Of those speakers' scores, evenly from 0 to 100."
     )
     target_sensitivity: float
     features: list[Feature] = Field(min_length=1)
@@ -137,6 +142,19 @@ class ModelFile(Record):
         if any(len(refit.coefficients) != len(self.features) for refit in self.refits):
             raise ValueError("each refit needs one coefficient for each feature")
         return self
+
+    @property
+    def has_met_patients(self) -> bool:
+        """At the site that it is for. If not, nothing is known of its sensitivity there."""
+        return not self.adaptation or self.adaptation.patients > 0
+
+    def quoted(self, level: Literal["recording", "speaker"]) -> QuotedEvidence:
+        if self.adaptation and not self.has_met_patients:
+            here = self.adaptation.specificity
+            return QuotedEvidence(
+                tested_on="unseen speakers", sensitivity=None, specificity=here, auc=None
+            )
+        return QuotedEvidence(**dict(self.evidence.most_external(level)))
 
     def version(self) -> str:
         """Of the file that `to_json` writes."""

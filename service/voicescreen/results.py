@@ -3,15 +3,19 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 from pydantic.dataclasses import dataclass
 
+from voicescreen.audio.heard import Timeline
+from voicescreen.audio.quality import Quality
+from voicescreen.common.languages import language_code
 from voicescreen.errors import InputError, Problem
 from voicescreen.evidence import TestedOn
 
 Explain = Literal["all", "shap", "lime", "none"]
 Engine = Literal["exact", "library"]
 Call = Literal["refer", "clear", "inconclusive"]
+NoCallReason = Literal["chance", "language", "no_patients_tested", "voices_unchecked"]
 Level = Literal["recordings", "speakers"]
 
 DEFAULT_PREVALENCE = 0.01
@@ -21,10 +25,10 @@ def refusal_of_options(faults: Iterable[Mapping[str, Any]]) -> InputError:
     """From pydantic's account of them."""
     problems = []
     for fault in faults:
-        name, why = str(fault["loc"][-1])[:40], fault["msg"]
+        name, why = str(fault["loc"][-1])[:40], fault["msg"].removeprefix("Value error, ")
         if fault["type"] == "extra_forbidden":
             why = "this route has no such option. Remove it, or see /docs for those that it has"
-        problems.append(Problem("invalid_option", f"{name}: {why}.", name))
+        problems.append(Problem("invalid_option", f"{name}: {why.rstrip('.')}.", name))
     return InputError.of(problems)
 
 
@@ -42,6 +46,14 @@ class Options(BaseModel):
         lt=1,
         description="Share of the screened population that has the disease: 0.01 is 1%.",
     )
+    language: str | None = Field(
+        None,
+        description="The ISO 639-1 code of the language that was read, which must be the reader's "
+        "first language. A model that has a language makes a call only in that one.",
+        examples=["it"],
+    )
+
+    _as_a_code = field_validator("language")(language_code)
 
     @classmethod
     def checked(cls, given: Mapping[str, object]) -> Self:
@@ -49,6 +61,12 @@ class Options(BaseModel):
             return cls.model_validate(given)
         except ValidationError as error:
             raise refusal_of_options(error.errors()) from None
+
+    @classmethod
+    def of(cls, explain: Explain, engine: Engine, prevalence: float, language: str | None) -> Self:
+        return cls.checked(
+            {"explain": explain, "engine": engine, "prevalence": prevalence, "language": language}
+        )
 
     @property
     def with_shap(self) -> bool:
@@ -83,9 +101,11 @@ class Population(BaseModel):
 
     prevalence: float
     risk: float = Field(description="The risk, moved from the training cohort to this population.")
-    ppv: float = Field(description="Share of the people referred who have the disease.")
-    npv: float = Field(description="Share of the people cleared who do not.")
-    thousand: Thousand | None = Field(description="Null from a model that makes no call.")
+    ppv: float | None = Field(
+        description="Share of the people referred who have the disease. Null with no sensitivity."
+    )
+    npv: float | None = Field(description="Share of the people cleared who do not. Likewise.")
+    thousand: Thousand | None = Field(description="Null unless the model could refer and clear.")
 
 
 # A result has dozens of these two, and as models each would be three objects to collect.
@@ -132,6 +152,7 @@ class ScreeningWarning(BaseModel):
 class ModelSummary(BaseModel):
     name: str
     version: str
+    language: str | None = Field(description="Its calls and figures hold for this language alone.")
     prevalence: float = Field(description="In the training cohort, for which `risk` is calibrated.")
     calibration_slope: float | None = Field(
         description="On that cohort's unseen speakers. 1 is ideal; above it, risks are too timid."
@@ -139,7 +160,7 @@ class ModelSummary(BaseModel):
     calibration_intercept: float | None = Field(
         description="Likewise. 0 is ideal; above it, risks are too low on the whole."
     )
-    sensitivity: float
+    sensitivity: float | None = Field(description="Null if it was adapted without patients.")
     specificity: float
     tested_on: TestedOn = Field(description="Where sensitivity and specificity were measured.")
     notice: str = Field(description="One standard sentence; any more give the model's limits.")
@@ -147,9 +168,10 @@ class ModelSummary(BaseModel):
 
 class Verdict(BaseModel):
     call: Call = Field(
-        description="`refer` when risk >= threshold, or else `clear`. Always `inconclusive` from "
-        "a model that has not shown that it beats chance."
+        description="`refer` when risk >= threshold, or else `clear`. `inconclusive` where the "
+        "evidence has not earned that call."
     )
+    no_call_reason: NoCallReason | None = Field(description="Why the call is `inconclusive`.")
     risk: float = Field(description="Calibrated for the training cohort, not for the public.")
     risk_interval: tuple[float, float] = Field(
         description="95%, from refits on reweighted speakers."
@@ -162,6 +184,10 @@ class Verdict(BaseModel):
         description="Either interval includes the threshold, so the call could well change."
     )
     threshold: float
+    healthy_percentile: float | None = Field(
+        description="The share of the model's healthy speakers who score lower, from 0 to 100. "
+        "Null where it has fewer than 20, or its file is older than format 3."
+    )
     population: Population
     summary: str
     shap: Shap | None
@@ -183,6 +209,8 @@ class RecordingResult(Screening):
 
 class AudioResult(RecordingResult):
     measures: dict[str, float]
+    quality: Quality
+    timeline: Timeline | None = Field(None, description="Given with `timeline=true`.")
 
 
 class SpeakerResult(Verdict):

@@ -113,6 +113,22 @@ def interrupted(data: bytes) -> bytes:
     return encode(np.insert(samples, len(samples) // 2, np.zeros(10 * rate)), rate)
 
 
+def without_pauses(data: bytes) -> bytes:
+    """As a recorder that skips silence leaves it: no 20 ms is 20 dB under the loud ones."""
+    samples, _ = read(data, _RATE)
+    frames = samples[: len(samples) // 320 * 320].reshape(-1, 320)
+    power = np.mean(frames**2, axis=1)
+    return encode(frames[power > np.quantile(power, 0.95) / 100].ravel())
+
+
+def fan(seconds: float) -> np.ndarray:
+    """A rush of air over a motor's hum, at 16 kHz."""
+    time = np.arange(round(seconds * _RATE)) / _RATE
+    air = signal.lfilter([1], [1, -0.95], np.random.default_rng(0).normal(size=len(time)))
+    motor = sum(np.sin(2 * np.pi * 120 * k * time) / k for k in range(1, 5))
+    return 0.05 * (air / air.std() + 0.7 * motor)
+
+
 def _within_scale(samples: np.ndarray) -> np.ndarray:
     return 0.9 * samples / np.abs(samples).max()
 

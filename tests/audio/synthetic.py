@@ -83,7 +83,7 @@ def vowel(
 
 def speech(
     *,
-    phrases: int = 8,
+    phrases: int = 10,
     syllables: int = 7,
     pause: float = 0.5,
     pitch: float = 130.0,

@@ -52,7 +52,7 @@ def test_every_format(kind, tmp_path):
 
 
 def test_amr_keeps_the_pauses_that_it_sends_as_markers():
-    # PyAV cannot write AMR. This is `speech(phrases=6, pause=1, rate=8000)`, encoded by SoX.
+    # PyAV cannot write AMR. This is `speech(pause=1, rate=8000)`, encoded by SoX.
     measures = measure(Path(__file__).with_name("speech.amr").read_bytes())
     assert measures["pause_length_s"] == pytest.approx(1, abs=0.05)
 
@@ -60,7 +60,6 @@ def test_amr_keeps_the_pauses_that_it_sends_as_markers():
 @pytest.mark.parametrize(
     ("container", "codec", "name"),
     [
-        ("asf", "wmav2", "ASF"),
         ("au", "pcm_s16be", "Sun AU"),
         ("wv", "wavpack", "WavPack"),
         ("ac3", "ac3", "AC-3"),
@@ -72,9 +71,10 @@ def test_amr_keeps_the_pauses_that_it_sends_as_markers():
 )
 def test_a_format_that_is_not_read_is_named(container, codec, name):
     data = encode(vowel(seconds=1.6, rate=48_000), 48_000, container, codec=codec)
-    with pytest.raises(InputError, match=f"(?i)({name}).*not read.*Convert") as caught:
-        measure(data)
-    assert "damaged" not in str(caught.value)
+    for _ in range(2):  # FFmpeg's log leaves out a line that repeats the last
+        with pytest.raises(InputError, match=f"(?i)({name}).*not read.*Convert") as caught:
+            measure(data)
+        assert "damaged" not in str(caught.value)
 
 
 def test_decoding_leaves_no_thread_for_the_garbage_collector():
@@ -99,6 +99,7 @@ def test_decoding_leaves_no_thread_for_the_garbage_collector():
         ("m4a", "alac"),
         ("caf", "alac"),
         ("aiff", "pcm_s32be"),
+        ("asf", "wmav2"),
     ],
 )
 def test_other_codecs(kind, codec):

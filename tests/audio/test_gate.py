@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.audio.alterations import in_noise, overdriven
+from tests.audio.alterations import fan, in_noise, overdriven
 from tests.audio.real import after_talk, outcome
 from tests.audio.synthetic import encode, speech, vowel
-from voicescreen.audio import measure
+from voicescreen.audio import hear, measure
 from voicescreen.errors import InputError
 
 RATE = 16_000
@@ -46,6 +46,7 @@ BAD = {
     "staccato": (lambda: np.tile(np.pad(vowel(seconds=0.15), 1700), 40), "not_a_held_vowel"),
     "a few words": (lambda: speech(phrases=4), "too_little_speech"),
     "a few words amid silence": (lambda: np.pad(speech(phrases=4), 5 * RATE), "too_little_speech"),
+    "a fan": (lambda: fan(9), "too_noisy"),
     "a tune": (tune, "not_a_held_vowel"),
     "sine": (lambda: sine(220), "machine_tone"),
     "sine in noise": (lambda: sine(150) + 0.05 * HISS, "machine_tone"),
@@ -84,12 +85,35 @@ def test_heavy_clipping_is_refused(rate, kind, gain):
         (in_noise(15), "too_noisy"),
         (in_noise(12, "pink"), "too_noisy"),
         (in_noise(10, sine(100)), "too_noisy"),
-        (in_noise(15, speech(phrases=1, syllables=50, pitch=210)), "too_noisy"),
+        (in_noise(15, speech(phrases=1, syllables=50, pitch=210)), "several_voices"),
+        (in_noise(3, fan(9)), "too_noisy"),
         (overdriven(30), "clipped"),
     ],
 )
 def test_a_reading_that_cannot_be_measured_is_refused_with_advice(alter, code):
-    assert refusal_of(alter(encode(speech(pause=0.8)))) == code
+    assert refusal_of(alter(encode(speech(phrases=14, pause=0.8)))) == code
+
+
+@pytest.mark.parametrize("name", ["a few words", "a fan", "10 ms", "clipping turned down", "buzz"])
+def test_a_refusal_gives_its_figure_and_its_limit(name):
+    with pytest.raises(InputError) as caught:
+        measure(encode(BAD[name][0]()))
+    [problem] = caught.value.problems
+    value, least, most = map(problem.context.get, ("value", "at_least", "at_most"))
+    assert value < least if most is None else value > most
+    assert f" is {value:g}" in problem.message
+    assert (f"at least {least:g}" if most is None else f"at most {most:g}") in problem.message
+
+
+def test_the_quality_has_each_figure_on_the_right_side_of_its_limit():
+    samples = speech()
+    quality = hear(in_noise(30)(encode(samples))).quality
+    assert quality.duration_s == pytest.approx(len(samples) / RATE, abs=0.001)
+    checks = {each.name: each for each in quality.checks}
+    assert {"speaking_s", "other_voices_pct", "over_background_db", "flat_top_pct"} <= {*checks}
+    assert checks["over_background_db"].value == pytest.approx(34, abs=4)
+    for each in checks.values():
+        assert each.value >= each.at_least if each.at_most is None else each.value <= each.at_most
 
 
 @pytest.mark.parametrize("gap", [0, 0.2, 1])

@@ -9,9 +9,10 @@ from parselmouth.praat import call
 
 from tests.audio.synthetic import encode, vowel
 from voicescreen.audio import TASKS, measure
-from voicescreen.audio.sound.band import strongest_channel
+from voicescreen.audio.sound.channels import Signal
 from voicescreen.audio.sound.decode import RATE, decode
 from voicescreen.audio.sound.frames import Sound
+from voicescreen.audio.sound.speakers import Speakers
 from voicescreen.audio.tasks.vowel.steady import find_steady_part
 from voicescreen.catalogue import OXFORD
 from voicescreen.common.text import name_key
@@ -85,10 +86,26 @@ def test_loudness_modulation(hertz, band):
     assert from_db(measures[band]) == pytest.approx(10, rel=0.1)
 
 
+@pytest.mark.parametrize(("pitch", "cycles"), [(142, 2), (160, 2), (217, 3)])
+def test_a_voice_whose_cycles_alternate_is_not_tracked_an_octave_low(pitch, cycles):
+    time = np.arange(3 * RATE) / RATE
+    turns = 2 * np.pi * pitch * time + 1.5 * np.sin(2 * np.pi * 1.3 * time)
+    voice = sum(np.sin(k * turns + k**2) / k for k in range(1, 12))
+    rough = 0.2 * voice * (1 + 0.2 * np.sin(turns / cycles))
+    assert measure(encode(rough))["pitch_median_hz"] == pytest.approx(pitch, rel=0.01)
+
+
+def test_real_rough_vowels_have_the_pitch_that_other_trackers_find(cohorts):
+    for name, pitch in (("IT00_2", 142), ("IT03_1", 217), ("IT31_1", 155)):
+        measures = measure((cohorts / f"vowels/italian/{name}.flac").read_bytes())
+        assert measures["pitch_median_hz"] == pytest.approx(pitch, rel=0.02)
+
+
 def test_classic_measures_agree_with_the_voice_report():
     data = encode(vowel(jitter=1, shimmer=5, noise=-18))
-    recorded, samples = strongest_channel(decode(data).samples)
-    part = find_steady_part(Sound.of(recorded, samples))
+    signal = Signal(*decode(data))
+    samples = signal.limited
+    part = find_steady_part(Sound.of(signal.recorded, samples, Speakers(samples)))
     sound = parselmouth.Sound(samples[part.span], RATE)
     pitch = sound.to_pitch_cc(**part.pitch_range)
     pulses = call([sound, pitch], "To PointProcess (cc)")

@@ -22,11 +22,12 @@ TASK = Task(
 )
 """
 ANALYSIS = """
-from voicescreen.audio.task import Heard
+from voicescreen.audio.heard import Heard, Timeline
 
 def hear(sound):
     top = sound.hertz.max()
-    return Heard(1, lambda: {"squeak_hz": top}) if top > 450 else None
+    found = {"squeak_hz": top}, Timeline(0, 1, [], [(0, top)])
+    return Heard(1, lambda gate: found) if top > 450 else None
 """
 
 

@@ -5,11 +5,17 @@ The recordings are sampled to keep the suite quick. benchmarks/robustness.py cov
 
 import numpy as np
 import pytest
-from scipy.special import logit
 
 import voicescreen
 from tests.audio import real
-from tests.audio.alterations import ALTERATIONS, by_telephone, in_a_room, in_noise, overdriven
+from tests.audio.alterations import (
+    ALTERATIONS,
+    by_telephone,
+    in_a_room,
+    in_noise,
+    overdriven,
+    without_pauses,
+)
 from tests.audio.synthetic import encode, vowel
 
 ROOMS = {
@@ -46,7 +52,7 @@ def test_what_follows_the_steady_part_does_not_matter():
 
 def test_real_recordings_pass_as_their_own_task(cohorts):
     """The shipped models count those that pass, and test_shipped.py measures them all again."""
-    for task, folder, least in (("vowel", "vowels", 0.93), ("reading", "reading", 0.95)):
+    for task, folder, least in (("vowel", "vowels", 0.93), ("reading", "reading", 0.96)):
         passed = voicescreen.load(task).spec.evidence.recordings
         assert passed >= least * len(real.manifest(cohorts / folder))
 
@@ -58,10 +64,10 @@ def test_speech_is_no_vowel_and_music_is_neither(cohorts):
     music = [
         real.outcome(clip)
         for path in real.sounds(cohorts, "other")
-        for seconds in (4, 12)
+        for seconds in (4, 12, 30)
         for clip in real.clips(path, seconds, seconds)
     ]
-    assert np.isin(music, ["vowel", "reading"]).mean() <= 0.1
+    assert (music.count("reading"), music.count("vowel") <= 0.1 * len(music)) == (0, True)
 
 
 def test_a_real_examiners_talk_does_not_take_the_vowels_place(cohorts):
@@ -86,6 +92,11 @@ def test_a_real_reading_in_a_hall_is_refused_for_its_echo(cohorts):
     assert [real.outcome(data) for data in halls] == ["too_much_echo"] * 3
 
 
+def test_real_readings_with_their_pauses_cut_out_are_refused_for_that(cohorts):
+    trimmed = map(without_pauses, files(cohorts / "reading", 40))
+    assert [real.outcome(data) for data in trimmed] == ["no_pauses"] * 3
+
+
 def test_real_vowels_move_far_less_than_they_differ(cohorts):
     recordings = files(cohorts / "vowels", 36)
     before = np.array([of_vowel(data) for data in recordings])
@@ -108,12 +119,3 @@ def test_equipment_and_rooms_barely_move_a_real_reading_or_it_is_refused(cohorts
         scored = shifts[np.isfinite(shifts)]
         assert len(scored) >= 0.8 * len(rows) or name in ("loud noise", "strong echo"), name
         assert abs(scored.sum()) <= len(scored) * gap / 5, name
-
-
-def test_most_english_volunteers_are_scored_and_cleared(cohorts):
-    readers = [real.samples_of(path) for path in real.sounds(cohorts, "librispeech")]
-    long = [encode(each) for each in readers if len(each) >= 12 * real.RATE]
-    scores = real.reading_scores([real.candidates(data, "reading") for data in long])
-    scored = scores[np.isfinite(scores)]
-    assert len(scored) >= 0.8 * len(long)
-    assert np.mean(scored < logit(voicescreen.load("reading").spec.threshold)) >= 0.65

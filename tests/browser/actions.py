@@ -91,13 +91,14 @@ def assert_shows(page, verdict):
     assert text("#summary") == verdict["summary"]
     assert_rounds(text("#risk"), verdict["risk"])
     assert_rounds(text("#interval"), 95, *verdict["risk_interval"])
-    if verdict["call"] == "inconclusive":
-        assert (text("#threshold"), text("#sensitivity")) == (None, None)
-        assert page.locator("#meaning").is_hidden()
-    else:
-        assert_rounds(text("#threshold"), verdict["threshold"])
-        assert_rounds(text("#sensitivity"), 100 * verdict["model"]["sensitivity"])
-        assert_rounds(text("#specificity"), 100 * verdict["model"]["specificity"])
+    reason, percentile = verdict["no_call_reason"], verdict["healthy_percentile"]
+    has_threshold = reason in (None, "no_patients_tested")
+    assert_rounds(text("#threshold") or "", *[verdict["threshold"]] * has_threshold)
+    assert_rounds(text("#percentile") or "", *[percentile] * (percentile is not None))
+    assert page.locator("#meaning").is_hidden() == (verdict["population"]["thousand"] is None)
+    for name in ("sensitivity", "specificity"):
+        share = None if reason == "chance" else verdict["model"][name]
+        assert_rounds(text(f"#{name}") or "", *[] if share is None else [100 * share])
     assert text("#warnings").count("outside the training range") == len(verdict["warnings"])
     _assert_charts(page, "#shap", verdict["shap"]["contributions"], "contribution")
     _assert_charts(page, "#lime", verdict["lime"]["weights"], "weight")

@@ -198,7 +198,7 @@ def test_only_the_faulty_item_is_refused_and_each_take_is_uploaded_once(page, tm
     uploads = []
     page.route("**/screen/audio*", lambda route: (uploads.append(route.request), route.continue_()))
     open_tab(page, "Voice")
-    takes = {f"{n}.m4a": encode(vowel(seconds=2, seed=n), kind="m4a") for n in range(11)}
+    takes = {f"{n}.m4a": encode(vowel(seconds=2 + 0.6 * n, seed=n), kind="m4a") for n in range(11)}
     drop(page, dict(list(takes.items())[:2]))
     assert "2 recordings" in title(page)
 
@@ -226,9 +226,9 @@ def test_a_download_and_a_printed_sheet_say_whose_result_it_is(page, client):
     open_tab(page, "Voice")
     drop(page, takes)
     page.fill("#person-id", "0101 Müller")
-    [person] = client.post("/v1/screen/audio", files=[("file", t) for t in takes.items()]).json()[
-        "speakers"
-    ]
+    page.select_option("#language", "it")
+    files = [("file", each) for each in takes.items()]
+    [person] = client.post("/v1/screen/audio?language=it", files=files).json()["speakers"]
     assert_shows(page, person)
 
     sheets = sheets_of(download(page, "Download workbook"))
@@ -238,6 +238,7 @@ def test_a_download_and_a_printed_sheet_say_whose_result_it_is(page, client):
         pytest.approx(person["risk"]),
         ", ".join(takes),
     )
+    assert (row["call"], row["language"]) == (person["call"], "it")
     assert [each["id"] for each in sheets["recordings"]] == list(takes)
     assert sheets["recordings"][0]["reading_rate_syl_s"] > 0
     assert "0101 Müller" in download(page, "Speaker as CSV").decode()

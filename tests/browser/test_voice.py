@@ -3,14 +3,18 @@ import re
 import wave
 
 import numpy as np
+import polars as pl
 import pytest
 from playwright.sync_api import expect
 
+import voicescreen
+from tests.audio.alterations import as_aac
 from tests.audio.synthetic import encode, speech, vowel
 from tests.browser.actions import (
     MARKUP,
     assert_rounds,
     assert_shows,
+    choose_table,
     download,
     drop,
     open_tab,
@@ -30,20 +34,25 @@ def screen(client, files, **options):
 
 
 def test_reading_comes_first_and_is_recorded_until_stop(page, client, microphone):
-    microphone.write_bytes(encode(speech(phrases=14)))
+    microphone.write_bytes(encode(speech(phrases=8, syllables=16)))
     page.context.grant_permissions(["microphone"])
     open_tab(page, "Voice")
     expect(page.locator("#tasks button").first).to_have_attribute("aria-pressed", "true")
-    assert 65 <= len(page.text_content("#passage").split()) <= 90
+    expect(page.locator("#passage")).to_contain_text("Choose the reader’s first language")
+    for language in ("en", "it"):
+        page.select_option("#language", language)
+        expect(page.locator("#passage")).to_have_attribute("lang", language)
+        assert 65 <= len(page.text_content("#passage").split()) <= 95
     press(page, "Record")
     page.wait_for_function("() => level.value > level.low")
-    expect(page.locator("#countdown")).to_have_text("0:12")
+    expect(page.locator("#countdown")).to_have_text("0:16")
     for part in ("#passage", "#record"):
         expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
     press(page, "Stop")
     expect(page.locator("#subject")).to_have_text("Unnamed speaker · take-1.wav")
 
-    [answer] = screen(client, {"take.wav": download(page, "Save take-1.wav")}).json()["recordings"]
+    take = {"take.wav": download(page, "Save take-1.wav")}
+    [answer] = screen(client, take, params={"language": "it"}).json()["recordings"]
     assert answer["model"]["name"] == "reading"
     assert_shows(page, answer)
     expect(page.locator("#caveat")).to_contain_text("one clinic, in Italian")
@@ -51,6 +60,39 @@ def test_reading_comes_first_and_is_recorded_until_stop(page, client, microphone
     assert_rounds(rate, answer["measures"]["reading_rate_syl_s"])
     for paper in ("A4", "Letter"):
         assert len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) == 1
+
+
+def test_the_language_chooses_the_model_and_none_gives_no_call(page, client):
+    take = encode(speech(pause=0.3, pitch_range=5))
+    open_tab(page, "Voice")
+    drop(page, {"words.wav": take, "again.m4a": as_aac(take)})
+    expect(page.locator("#takes .error")).to_contain_text("same take as words.wav")
+    for label, code, reason in (
+        ("Choose…", "", "language"),
+        ("English", "en", "no_patients_tested"),
+        ("Italian", "it", None),
+        ("Another language", "", "language"),
+    ):
+        page.select_option("#language", label=label)
+        [answer] = screen(client, {"a": take}, params={"language": code}).json()["recordings"]
+        assert answer["no_call_reason"] == reason
+        assert_shows(page, answer)
+        expect(page.locator("#takes .badge")).to_contain_text(answer["call"].capitalize())
+
+
+def test_a_row_of_a_table_keeps_its_own_language_and_doubts_when_opened(page, client):
+    measures = voicescreen.load("reading").spec.examples["patient-like"]
+    stated = [("it", "one"), ("en", "one"), ("it", "unchecked")]
+    rows = [
+        measures | {"id": f"r{n}", "language": language, "voices": voices}
+        for n, (language, voices) in enumerate(stated)
+    ]
+    open_tab(page, "Table")
+    page.select_option("#model", "reading")
+    choose_table(page, pl.DataFrame(rows))
+    for answer in client.post("/v1/models/reading/batch", json=rows).json()["recordings"]:
+        page.locator("#study button", has_text=answer["id"]).click()
+        assert_shows(page, answer)
 
 
 def test_a_mix_of_tasks_or_the_wrong_one_for_a_named_model_is_explained(page):

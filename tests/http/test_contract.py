@@ -25,7 +25,7 @@ def test_schemathesis_finds_no_500_and_no_response_outside_the_schema(server, tm
         cwd=tmp_path,
     )
     assert result.returncode == 0, result.stdout
-    assert "Tested: 26" in result.stdout
+    assert "Tested: 31" in result.stdout
 
 
 def test_a_generated_client_screens_one_recording_a_study_and_audio(server, tmp_path, example):

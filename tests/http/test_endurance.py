@@ -11,7 +11,7 @@ AUDIO = "/v1/screen/audio"
 
 
 def test_real_recordings_in_a_row_leave_threads_and_memory_flat(cohorts):
-    recordings = in_phone_formats(cohorts, 18, seconds=14)
+    recordings = in_phone_formats(cohorts, 18, seconds=25)
     with serving() as server:
         rounds = post_in_a_row(server, recordings, rounds=8)
     assert len({each.workers for each in rounds}) == 1

@@ -33,16 +33,18 @@ def test_the_same_request_gets_the_same_bytes_across_restarts_workers_and_compan
 
 def test_each_model_describes_itself_and_its_examples_get_their_calls(client):
     described = client.get("/v1/models").json()
-    assert [each["name"] for each in described] == ["oxford", "oxford-pitch", "reading", "vowel"]
+    lowest = dict.fromkeys(["oxford", "oxford-pitch", "reading"], "clear")
+    lowest |= dict.fromkeys(["reading-en", "vowel"], "inconclusive")
+    assert [each["name"] for each in described] == [*lowest]
     assert client.get("/health").json()["models"] == {e["name"]: e["version"] for e in described}
     for each in described:
         route = f"/v1/models/{each['name']}"
         assert client.get(route).json() == each
         assert all(item["meaning"] and item["unit"] for item in each["inputs"])
         assert len(each["importance"]) == sum(item["required"] for item in each["inputs"])
-        examples = list(each["examples"].values())
+        examples = [one | {"language": each["language"]} for one in each["examples"].values()]
         calls = [client.post(f"{route}/screen", json=one).json()["call"] for one in examples]
-        assert calls == (["inconclusive"] * 2 if each["name"] == "vowel" else ["clear", "refer"])
+        assert calls == [lowest[each["name"]], "refer" if each["makes_calls"] else "inconclusive"]
         for batch in (f"{route}/screen/batch", f"{route}/batch"):
             assert [
                 r["call"] for r in client.post(batch, json=examples).json()["recordings"]

@@ -48,7 +48,9 @@ def test_a_bad_model_file_stops_start_up_with_its_cause(tmp_path, cause):
 
 
 def test_an_unknown_name_lists_the_shipped_models():
-    with pytest.raises(voicescreen.ModelError, match="oxford, oxford-pitch, reading, vowel"):
+    with pytest.raises(
+        voicescreen.ModelError, match="oxford, oxford-pitch, reading, reading-en, vowel"
+    ):
         voicescreen.load("oxfrod")
 
 
@@ -75,7 +77,8 @@ def test_a_released_file_opens_whole_and_gives_the_answers_it_always_gave(folder
         )
         assert now["population"]["risk"] == pytest.approx(then["population"]["risk"])
         assert now["retake_interval"] == pytest.approx(then.get("retake_interval"))
-        assert now["call"] == (then["call"] if model.makes_calls else "inconclusive")
+        is_earned = model.makes_calls and (model.spec.has_met_patients or then["call"] == "refer")
+        assert now["call"] == (then["call"] if is_earned else "inconclusive")
 
 
 def test_the_service_starts_and_answers_without_the_heavy_libraries():
@@ -95,4 +98,6 @@ def test_the_service_starts_and_answers_without_the_heavy_libraries():
         "pandas",
         "av",
         "parselmouth",
+        "onnxruntime",
+        "huggingface_hub",
     }

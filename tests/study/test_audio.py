@@ -3,17 +3,21 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
+import parselmouth
 import polars as pl
 import pytest
+from parselmouth.praat import call
 
 import voicescreen
+from tests.audio.alterations import as_opus
 from tests.audio.synthetic import encode, speech, vowel
 from tests.servers import run, serving
 from tests.synthetic import cohort
 from tests.training.command import run_train
-from voicescreen.audio import TASKS
+from voicescreen.audio import TASKS, hear
 from voicescreen.results import AudioStudy
 
 EXTRACTOR = "voicescreen-vowel/1"
@@ -54,23 +58,65 @@ def test_http_and_the_command_give_measures_and_explained_calls(client, takes):
         assert voicescreen.load("vowel").screen(each.measures).shap == each.shap
         assert (each.call, each.model.name) == ("inconclusive", "vowel")
         assert "read a text aloud" in each.summary
-    result = run("voicescreen", "screen", *names, "--json", cwd=takes)
+    result = run("voicescreen", "screen", *names, "--person", "speaker", "--json", cwd=takes)
     assert (result.returncode, json.loads(result.stdout)) == (3, response.json())
-    assert "█" in run("voicescreen", "screen", *names, cwd=takes).stdout
+    assert "█" in run("voicescreen", "screen", *names, "--person", "P1", cwd=takes).stdout
 
 
 def test_a_reading_is_heard_and_gets_an_explained_call_from_its_own_model(client, both):
-    response = upload(client, both, "lively.m4a", "flat.ogg")
+    route = "/v1/screen/audio?language=it&person=P1&timeline=true"
+    response = upload(client, both, "lively.m4a", "flat.ogg", route=route)
     lively, flat = AudioStudy.model_validate(response.json()).recordings
     assert (lively.call, flat.call, flat.model.name) == ("clear", "refer", "reading")
     assert "diagnosis. This model was tested at one clinic, in Italian. Its" in flat.model.notice
     assert list(flat.measures) == [measure.name for measure in TASKS["reading"].measures]
     assert len(flat.shap.contributions) == len(flat.lime.weights) == 3
-    result = run("voicescreen", "screen", "lively.m4a", "flat.ogg", "--json", cwd=both)
+    assert (flat.speaker, len(flat.timeline.pauses), flat.quality.duration_s > 20) == (
+        "P1",
+        9,
+        True,
+    )
+    assert lively.healthy_percentile < 50 < flat.healthy_percentile
+    options = "--language it --person P1 --timeline --json".split()
+    result = run("voicescreen", "screen", "lively.m4a", "flat.ogg", *options, cwd=both)
     assert json.loads(result.stdout) == response.json()
     assert "reading rate" in run("voicescreen", "screen", "flat.ogg", cwd=both).stdout
     labels = f'call="refer",model="reading",version="{flat.model.version}"'
     assert f"calls_total{{{labels}}}" in client.get("/metrics").text
+
+
+def test_files_are_separate_people_unless_the_user_says_whose_they_are(both, tmp_path):
+    lively, flat = ((both / name).read_bytes() for name in ("lively.m4a", "flat.ogg"))
+    (folder := tmp_path / "day").mkdir()
+    for name, data in {"A_1.m4a": lively, "A_2.webm": as_opus(lively), "B_1.ogg": flat}.items():
+        (folder / name).write_bytes(data)
+    (tmp_path / "people.csv").write_text("who,language\nA,en\nB,en\n")
+
+    def speakers(*options):
+        study = json.loads(
+            run("voicescreen", "screen", "day", "--json", *options, cwd=tmp_path).stdout
+        )
+        found = [(Path(e["speaker"]).name, e["recordings"], e["call"]) for e in study["speakers"]]
+        return found, [each["code"] for each in study["errors"]]
+
+    apart = [("A_1.m4a", 1, "clear"), ("A_2.webm", 1, "clear"), ("B_1.ogg", 1, "refer")]
+    assert speakers("--language", "it") == (apart, [])
+    named = [("A", 1, "clear"), ("B", 1, "refer")]
+    assert speakers("--language", "it", "--names", "{speaker}_*") == (named, ["repeated"])
+    english = [("A", 1, "inconclusive"), ("B", 1, "refer")]
+    assert speakers("--people", "people.csv") == (english, ["repeated"])
+
+
+def test_a_textgrid_opens_in_praat_and_holds_the_pauses_that_were_measured(both, tmp_path):
+    run("voicescreen", "measure", both, "--task", "reading", "--textgrid", tmp_path)
+    assert sorted(each.name for each in tmp_path.iterdir()) == ["flat.TextGrid", "lively.TextGrid"]
+    grid = parselmouth.read(str(tmp_path / "flat.TextGrid"))
+    pauses = [
+        tuple(call(grid, f"Get {end} time of interval", 1, n) for end in ("start", "end"))
+        for n in range(1, call(grid, "Get number of intervals", 1) + 1)
+        if call(grid, "Get label of interval", 1, n) == "pause"
+    ]
+    assert pauses == hear((both / "flat.ogg").read_bytes()).timeline.pauses != []
 
 
 def test_a_mix_of_tasks_is_refused_naming_each(client, both, tmp_path):
@@ -94,7 +140,7 @@ def test_a_named_model_or_task_takes_only_its_own_recordings(client, both):
     result = run("voicescreen", "measure", both, "--task", "reading")
     assert (result.returncode, "aaah.wav" in result.stderr) == (3, True)
     assert (
-        pl.read_csv(result.stdout.encode())["extractor"].to_list() == ["voicescreen-reading/1"] * 2
+        pl.read_csv(result.stdout.encode())["extractor"].to_list() == ["voicescreen-reading/2"] * 2
     )
     assert run("voicescreen", "measure", both, "--task", "song").returncode == 2
 

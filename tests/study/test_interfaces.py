@@ -194,7 +194,8 @@ def test_the_terminal_shows_tables_bars_and_rejections(table, example):
     ("arguments", "cause"),
     [
         (["absent.csv"], "No such file"),
-        (["."], "is a folder"),
+        (["."], "holds no WAV"),
+        (["study.csv", "--person", "P1"], "are for audio"),
         (["study.csv", "-o", "out.doc"], "End it with .csv"),
         (["study.csv", "--speaker", "who"], "no column 'who'"),
         (["study.csv", "--prevalence", "5"], "less than 1"),

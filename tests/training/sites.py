@@ -58,8 +58,14 @@ def drifted(model, values):
     return np.flatnonzero(drift(model.spec, clipped.mean(axis=0), len(values))[1]).tolist()
 
 
-def rates(model, cohort):
-    """Sensitivity and specificity per recording."""
-    referred = model.score(cohort.values, Options(explain="none")).reaches_threshold
+def rates(model, cohort, specificity=None):
+    """Sensitivity and specificity per recording, at the model's threshold or a specificity."""
+    risks, threshold = (
+        model.score(cohort.values, Options(explain="none")).risk,
+        model.spec.threshold,
+    )
+    if specificity:
+        threshold = np.quantile(risks[cohort.target == 0], specificity)
+    referred = risks >= threshold
     ill, weights = cohort.target == 1, equal_weights(cohort.speakers)
     return np.array([np.average((referred == ill)[k], weights=weights[k]) for k in (ill, ~ill)])

@@ -18,6 +18,7 @@ from voicescreen.scoring.library import library_lime
 from voicescreen_training.adaptation import adapt_model
 from voicescreen_training.fitting.procedure import Recipe
 from voicescreen_training.reports.folder import adapted_files
+from voicescreen_training.validation.run import validate_model
 
 
 @pytest.fixture(scope="module")
@@ -31,7 +32,7 @@ def test_twenty_volunteers_bring_a_shifted_site_back():
     home, away = (site(3000, 3000, each, seed=500) for each in (0, offsets))
     draws = [rates(adapted(parent, site(0, 20, offsets, seed=n)), away) for n in range(1, 101)]
     assert rates(parent, away)[1] < rates(parent, home)[1] - 0.3
-    assert np.mean(draws, axis=0) == pytest.approx(rates(parent, home), abs=0.03)
+    assert np.mean(draws, axis=0) == pytest.approx(rates(parent, home, 0.9), abs=0.03)
 
 
 def test_so_they_do_on_sakar(cohorts):
@@ -40,6 +41,14 @@ def test_so_they_do_on_sakar(cohorts):
     )
     assert np.abs(away - home).max(axis=1).mean() > 0.3
     assert after.mean(axis=0) == pytest.approx(home.mean(axis=0), abs=0.08)  # of only two parents
+
+
+def test_the_specificity_that_is_asked_for_sets_the_threshold_if_the_volunteers_are_enough(parent):
+    made = adapt_model(parent, site(0, 200, 2), Recipe(repeats=1, specificity=0.7))
+    assert rates(as_model(made.spec), site(9, 3000, 2, seed=2))[1] == pytest.approx(0.7, abs=0.05)
+    assert made.spec.adaptation.specificity.value == pytest.approx(0.7, abs=0.03)
+    with pytest.raises(InputError, match="40, where 132 are needed"):
+        adapt_model(parent, site(0, 40), Recipe(specificity=0.99))
 
 
 def test_one_wild_value_does_not_move_the_site(parent):
@@ -100,7 +109,7 @@ def test_the_file_scores_as_was_tested_and_its_explanations_are_exact(parent, pa
     card = adapted_files(made, "here")["card.md"].decode()
     assert f"adapted from **parent**, version `{parent.version}`" in card
     notice = model.screen(model.spec.examples["patient-like"]).model.notice
-    assert ("assumed, not measured" in card, "assumed" in notice) == (not patients,) * 2
+    assert ("sensitivity is not known" in card, "clears nobody" in notice) == (not patients,) * 2
 
 
 def test_few_volunteers_widen_the_interval(parent):
@@ -124,17 +133,49 @@ def test_too_few_speakers_are_refused_with_the_number_needed(parent, patients, h
 def test_the_command_keeps_the_checks_of_a_measure_whose_range_moves_past_zero(tmp_path):
     frame = oxford_like(60).with_columns(pl.col("MDVP:Jitter(%)") / 20, status=0)
     frame.write_csv(tmp_path / "site.csv")
-    command = "adapt oxford site.csv --speaker speaker --out here".split()
+    command = "adapt oxford site.csv --speaker speaker --all-healthy --out here".split()
     result = run_train(*command, cwd=tmp_path)
-    assert "every speaker is taken as healthy" in result.stdout
+    assert "Every speaker is taken as healthy" in result.stdout
     model = voicescreen.load(tmp_path / "here")
     assert model.spec.features[model.features.index("MDVP:Jitter(%)")].minimum < 0
-    assert [model.screen(each).call for each in model.spec.examples.values()] == ["clear", "refer"]
+    assert [model.screen(each).call for each in model.spec.examples.values()] == [
+        "inconclusive",
+        "refer",
+    ]
     for value, cause in ((0.784, "percentage"), (0, "failed measurement")):
         with pytest.raises(InputError, match=cause):
             model.screen(frame.row(0, named=True) | {"MDVP:Jitter(%)": value})
 
     again = run_train("adapt", "here", *command[2:], cwd=tmp_path)
     assert (again.exit_code, "also an input" in again.stderr) == (1, True)
-    frame.with_columns(status=pl.int_range(60) // 30).write_csv(tmp_path / "site.csv")
-    assert "Add --label 'status'" in run_train(*command, cwd=tmp_path).stderr
+
+
+@pytest.mark.parametrize("command", ["adapt", "validate"])
+@pytest.mark.parametrize("options", [[], ["--all-healthy", "--label", "PD_status"]])
+def test_who_is_ill_is_never_guessed(tmp_path, command, options):
+    oxford_like(60).with_columns(PD_status=pl.int_range(60) // 30).write_csv(tmp_path / "s.csv")
+    result = run_train(
+        command, "oxford", "s.csv", "--speaker", "speaker", *options, "--out", "o", cwd=tmp_path
+    )
+    assert (result.exit_code, (tmp_path / "o").exists()) == (1, False)
+    assert "--label COL or" in result.stderr
+
+
+def test_a_models_language_comes_from_the_user_and_is_never_inherited():
+    def cohort(*stated, given=None, seed=1):
+        return replace(site(20, 20, seed=seed), languages=frozenset(stated), given_language=given)
+
+    italian = fitted(cohort("IT", "it-CH"))
+    assert italian.spec.language == "it"
+    assert adapted(italian, cohort(None, "de", given="de", seed=2)).spec.language == "de"
+    for people, message in (
+        (cohort(None, seed=2), "as in --language it"),
+        (cohort("it", "en", seed=2), "holds en, it"),
+        (cohort("it", None, seed=2), "holds gaps, it"),
+        (cohort("it", given="en", seed=2), "own language is it"),
+        (cohort("Italian", seed=2), "two-letter"),
+    ):
+        with pytest.raises(InputError, match=message):
+            adapted(italian, people)
+    result = validate_model(italian, cohort("en", seed=2)).result
+    assert (result.model.makes_calls, result.verdict.outcome != "holds") == (False, True)

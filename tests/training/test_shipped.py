@@ -38,7 +38,7 @@ def rebuilt(cohorts, tmp_path_factory):
     return rebuilt
 
 
-@pytest.mark.parametrize("name", ["oxford", "oxford-pitch", "reading", "vowel"])
+@pytest.mark.parametrize("name", ["oxford", "oxford-pitch", "reading", "reading-en", "vowel"])
 def test_a_shipped_model_matches_a_refit(rebuilt, name):
     assert content(rebuilt(name) / name) == {
         path: pytest.approx(value, rel=1e-3, abs=1e-4) if isinstance(value, float) else value
@@ -87,3 +87,13 @@ def test_reading_has_earned_its_calls():
     for level in (evidence.recording, evidence.speaker):
         assert level.sensitivity.value >= 0.90
         assert level.specificity.value >= 0.65
+
+
+def test_ordinary_readers_are_scored_and_a_tenth_of_the_native_ones_referred(rebuilt):
+    root = rebuilt("reading-en")
+    assert len(pl.read_csv(root / "tables/reading-en/measures.csv")) >= 0.96 * 210
+    spec = voicescreen.load(root / "reading-en").spec
+    assert 0.05 <= 1 - spec.adaptation.specificity.value <= 0.15
+    card = (root / "reading-en/card.md").read_text("utf-8")
+    for fact in ("age over 50", "Weinberger", "CC BY-NC-SA", "another text", "health is unknown"):
+        assert fact in card

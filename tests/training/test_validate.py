@@ -139,20 +139,10 @@ def test_a_result_that_the_equipment_may_explain_does_not_hold(validated, parent
     assert (verdict.outcome, "the disease from codec" in verdict.headline) == ("too_small", True)
 
 
-@pytest.mark.parametrize(
-    ("column", "values", "roles", "message"),
-    [
-        ("ill", [1, 1], ("ill", "PD"), "--positive is 'PD'"),
-        ("Diagnosis", ["idiopathic", "none seen"], (None,), "Add --label"),
-        ("note", ["Parkinson's disease", "Healthy control"], (None,), "Add --label"),
-        ("path", ["a/PD/1.wav", "a/HC/2.wav"], (None,), "Add --label"),
-    ],
-)
-def test_patients_are_not_taken_for_healthy(parent, tmp_path, column, values, roles, message):
-    frame = as_frame(site(1, 1)).drop("ill").with_columns(pl.Series(column, np.repeat(values, 3)))
-    frame.write_csv(tmp_path / "site.csv")
-    with pytest.raises(InputError, match=message):
-        read_cohort(tmp_path / "site.csv", Columns("who", *roles), model=parent)
+def test_patients_are_not_taken_for_healthy(parent, tmp_path):
+    as_frame(site(1, 1)).with_columns(ill=1).write_csv(tmp_path / "site.csv")
+    with pytest.raises(InputError, match="--positive is 'PD'"):
+        read_cohort(tmp_path / "site.csv", Columns("who", "ill", "PD"), model=parent)
 
 
 def test_only_the_shifted_measure_is_named_whatever_the_share_of_patients(parent):
@@ -163,7 +153,7 @@ def test_only_the_shifted_measure_is_named_whatever_the_share_of_patients(parent
         assert shifts[0].shift.low < 1 < shifts[0].shift.high
 
 
-@pytest.mark.parametrize("change", [{"strength": 0.2}, {"strength": -1}, {"scale": 0.2}])
+@pytest.mark.parametrize("change", [{"strength": 0.2}, {"strength": -1}])
 def test_where_the_shift_is_no_offset_adapting_is_said_not_to_have_worked(
     validated, parent, change
 ):
@@ -171,6 +161,14 @@ def test_where_the_shift_is_no_offset_adapting_is_said_not_to_have_worked(
     verdict = validated(model, site(80, 80, 1, seed=2, **change)).verdict
     assert verdict.outcome == "does_not_work"
     assert verdict.headline.startswith("Adapting did not work")
+
+
+@pytest.mark.parametrize("scale", [1, 0.2])
+def test_a_model_of_volunteers_never_holds_until_it_has_met_patients(validated, parent, scale):
+    model = adapted(parent, site(0, 40, 1, scale=scale))
+    result = validated(model, site(80, 80, 1, seed=2, scale=scale))
+    assert (result.verdict.outcome, result.model.speaker.sensitivity) == ("needs_adapting", None)
+    assert "before it clears anyone" in result.verdict.headline
 
 
 def test_recordings_that_made_the_model_prove_nothing_in_any_form(parent):

@@ -1,9 +1,9 @@
 """Measures from an audio file. Importing this needs no optional library."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Sequence
 
-from voicescreen.audio.equipment import Equipment
+from voicescreen.audio.heard import Measured, Outcome
 from voicescreen.audio.installation import load_libraries, why_not_installed
 from voicescreen.audio.limits import MAX_BYTES, MAX_SECONDS
 from voicescreen.audio.task import Task
@@ -16,20 +16,15 @@ __all__ = [
     "MAX_SECONDS",
     "TASKS",
     "Measured",
+    "Outcome",
     "Task",
     "hear",
     "load_libraries",
     "measure",
     "one_task",
+    "outcome_of",
     "why_not_installed",
 ]
-
-
-@dataclass(frozen=True, slots=True)
-class Measured:
-    task: str
-    measures: dict[str, float]
-    equipment: Equipment
 
 
 def measure(data: bytes, task: str | None = None) -> dict[str, float]:
@@ -42,17 +37,29 @@ def measure(data: bytes, task: str | None = None) -> dict[str, float]:
 
 
 def hear(data: bytes, task: str | None = None) -> Measured:
-    """As `measure`, and also say which task the file holds, and how it was recorded."""
+    """As `measure`, with the task, the equipment, the quality and the timeline."""
     if task is not None and task not in TASKS:
         raise InputError(f"There is no task {task!r}. Choose one of {', '.join(TASKS)}.")
     load_libraries()
     from voicescreen.audio.hearing import analyse
 
-    return Measured(*analyse(data, TASKS[task] if task else None))
+    return analyse(data, TASKS[task] if task else None)
 
 
-def one_task(names_by_task: Mapping[str, list[str]], remedy: str) -> Task:
-    """The task that all the named recordings hold. Their measures differ, so a mix is refused."""
+def outcome_of(data: bytes, task: str | None) -> Outcome:
+    """As `hear`, for one of many files: a refusal is returned, and costs no other file."""
+    try:
+        return hear(data, task)
+    except InputError as error:
+        return type(error)(str(error), error.problems)  # its traceback holds the whole recording
+
+
+def one_task(outcomes: Sequence[Outcome], names: Sequence[str], remedy: str) -> Task:
+    """The task that all the usable recordings hold. Their measures differ, so a mix is refused."""
+    names_by_task = defaultdict(list)
+    for outcome, name in zip(outcomes, names, strict=True):
+        if isinstance(outcome, Measured):
+            names_by_task[outcome.task].append(name)
     if len(names_by_task) > 1:
         kinds = "; ".join(
             f"{TASKS[task].holds} in {listed(names, 3)}" for task, names in names_by_task.items()

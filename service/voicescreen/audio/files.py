@@ -6,7 +6,7 @@ from voicescreen.audio.formats import SIGNATURE, SIGNATURE_BYTES, SUFFIXES
 from voicescreen.audio.limits import MAX_BYTES
 
 # Audio that is not read is still refused as audio, by name, and not as a broken table.
-_SUFFIXES = {*SUFFIXES, *".wma .asf .au .snd .dss .ds2 .wv .ape .ac3 .w64 .voc .avi".split()}
+_SUFFIXES = {*SUFFIXES, *".au .snd .dss .ds2 .wv .ape .ac3 .w64 .voc .avi".split()}
 
 
 def is_audio(path: Path) -> bool:

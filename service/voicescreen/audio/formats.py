@@ -24,6 +24,7 @@ FORMATS = (
     Format("WebM", "matroska", ".webm .weba .mka", rb"\x1aE\xdf\xa3"),
     Format("AIFF", "aiff", ".aiff .aif .aifc", rb"FORM....AIF[FC]"),
     Format("CAF", "caf", ".caf", rb"caff\x00\x01"),
+    Format("WMA", "asf", ".wma .asf", rb"0&\xb2u\x8ef\xcf\x11"),
     Format("AMR", "amr", ".amr .awb", rb"#!AMR"),
 )
 

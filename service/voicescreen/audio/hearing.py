@@ -1,5 +1,6 @@
 """The steps from a file's bytes to its task and its measures."""
 
+from dataclasses import dataclass
 from importlib import import_module
 
 import numpy as np
@@ -7,62 +8,95 @@ import parselmouth
 
 from voicescreen.audio import refusals, tasks
 from voicescreen.audio.equipment import Equipment
+from voicescreen.audio.heard import Heard, Measured
+from voicescreen.audio.quality import Figure, Gate, Quality
 from voicescreen.audio.refusals import refusal
-from voicescreen.audio.sound.band import strongest_channel
-from voicescreen.audio.sound.clipping import is_clipped
-from voicescreen.audio.sound.decode import RATE, Decoded, decode
-from voicescreen.audio.sound.frames import Sound, frames_in
+from voicescreen.audio.sound.channels import Signal, distinct_signals
+from voicescreen.audio.sound.clipping import check_clipping
+from voicescreen.audio.sound.decode import RATE, decode
+from voicescreen.audio.sound.frames import STEP_SECONDS, Sound
 from voicescreen.audio.sound.noise import noise_floor_db
-from voicescreen.audio.task import Heard, Task
+from voicescreen.audio.sound.speakers import Speakers
+from voicescreen.audio.takes import excerpt_of
+from voicescreen.audio.task import Task
+from voicescreen.errors import InputError
 
 _SHORTEST_SECONDS = 1.4
-_LEAST_VOICED_SECONDS = 0.2
-_SILENT_PEAK = 2e-4  # Six steps of a 16-bit sample.
+
+_DURATION = Figure("duration_s", "file's length", "s", refusals.TOO_SHORT)
+_PEAK = Figure("peak_db", "peak", "dB of full scale", refusals.SILENCE)
+_ANY_VOICE = Figure("voiced_s", "voiced time", "s", refusals.NO_VOICE)
+_ENOUGH_VOICE = Figure("voiced_s", "voiced time", "s", refusals.TOO_LITTLE_VOICING)
+_OVER_NOISE = Figure("over_noise_db", "sound's lead over steady noise", "dB", refusals.NOISY)
 
 _ANALYSES = {name: import_module(f"{tasks.__name__}.{name}.analysis") for name in tasks.TASKS}
 
 
-def analyse(data: bytes, wanted: Task | None) -> tuple[str, dict[str, float], Equipment]:
+@dataclass(frozen=True, slots=True)
+class _Voice:
+    """A signal in which some task is heard."""
+
+    signal: Signal
+    heard: dict[str, Heard]
+    gate: Gate
+
+
+def analyse(data: bytes, wanted: Task | None) -> Measured:
     """What is heard never depends on what is wanted, so talk is not measured as a stand-in."""
     expected = [wanted] if wanted else list(tasks.TASKS.values())
-    decoded = decode(data)
     try:
-        sound = _sound_in(decoded, expected)
-        heard = _hear(sound, expected)
+        voice = _only_voice(distinct_signals(decode(data)), expected)
+        heard, gate, signal = voice.heard, voice.gate, voice.signal
         task = tasks.TASKS[max(heard, key=lambda name: heard[name].weight)]
         if wanted and task is not wanted:
             why = refusals.two_tasks if wanted.name in heard else refusals.wrong_task
             raise refusal(why(task, wanted), wanted)
-        measures = heard[task.name].measure()
+        measures, timeline = heard[task.name].measure(gate)
     except parselmouth.PraatError as error:
         raise refusal(refusals.NO_VOICE, *expected) from error
     # NaN, which is Praat's answer when it finds too few cycles, fails this comparison too.
     if not all(entry.lowest <= measures[entry.name] <= entry.highest for entry in task.measures):
         raise refusal(refusals.NO_VOICE, task)
-    return (
+    floor = round(noise_floor_db(signal.recorded), 1)
+    return Measured(
         task.name,
         {entry.name: float(measures[entry.name]) for entry in task.measures},
-        Equipment(decoded.recorded_hz, decoded.codec, round(noise_floor_db(sound.recorded), 1)),
+        Equipment(signal.channel.recorded_hz, signal.channel.codec, floor),
+        Quality(round(len(signal.recorded) / RATE, 3), gate.checks, gate.why_voices_unchecked),
+        timeline,
+        excerpt_of(signal.limited),
     )
 
 
-def _sound_in(decoded: Decoded, expected: list[Task]) -> Sound:
-    if decoded.samples.shape[1] < _SHORTEST_SECONDS * RATE:
-        raise refusal(refusals.TOO_SHORT, *expected)
-    recorded, limited = strongest_channel(decoded.samples)
-    if np.abs(limited).max() < _SILENT_PEAK:
-        raise refusal(refusals.SILENCE)
-    sound = Sound.of(recorded, limited)
-    if sound.voiced.sum() < frames_in(_LEAST_VOICED_SECONDS):
-        raise refusal(refusals.NO_VOICE, *expected)
-    return sound
+def _only_voice(signals: list[Signal], expected: list[Task]) -> _Voice:
+    """A voice counts even if the gate would refuse it, since it may be the one to screen."""
+    voices, refused = [], []
+    for signal in signals:
+        try:
+            voices.append(_listen(signal, expected))
+        except InputError as error:
+            refused.append(error.problems)
+        if len(voices) > 1:
+            raise refusal(refusals.VOICES_APART)
+    if not voices:
+        raise InputError.of(refused[0])
+    return voices[0]
 
 
-def _hear(sound: Sound, expected: list[Task]) -> dict[str, Heard]:
-    found = {name: heard for name, each in _ANALYSES.items() if (heard := each.hear(sound))}
-    if found:
-        return found
-    if is_clipped(sound.loudest_voice()):  # which can disguise any task
-        raise refusal(refusals.CLIPPED)
-    is_brief = sound.voiced.sum() < frames_in(_SHORTEST_SECONDS)
-    raise refusal(refusals.TOO_LITTLE_VOICING if is_brief else refusals.NO_TASK, *expected)
+def _listen(signal: Signal, expected: list[Task]) -> _Voice:
+    gate = Gate()
+    gate.at_least(_DURATION, len(signal.recorded) / RATE, _SHORTEST_SECONDS, *expected)
+    speakers = Speakers(signal.recorded)  # first, so that it works meanwhile
+    # Six steps of a 16-bit sample.
+    gate.at_least(_PEAK, 20 * np.log10(np.abs(signal.limited).max() + 1e-6), -74)
+    sound = Sound.of(signal.recorded, signal.limited, speakers)
+    voiced_seconds = sound.voiced.sum() * STEP_SECONDS
+    gate.at_least(_ANY_VOICE, voiced_seconds, 0.2, *expected)
+    if found := {name: heard for name, each in _ANALYSES.items() if (heard := each.hear(sound))}:
+        return _Voice(signal, found, gate)
+    # Each of these can disguise any task.
+    check_clipping(gate, sound.loudest_voice())
+    loud = np.quantile(sound.level_db[sound.voiced], 0.9)
+    gate.at_least(_OVER_NOISE, loud - noise_floor_db(sound.recorded), 25)
+    gate.at_least(_ENOUGH_VOICE, voiced_seconds, _SHORTEST_SECONDS, *expected)
+    raise refusal(refusals.NO_TASK, *expected)

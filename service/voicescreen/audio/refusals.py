@@ -1,6 +1,8 @@
 """Why any recording can be refused, and what to do about it. A task's gate may add its own."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Self
 
 from voicescreen.audio.formats import FORMAT_NAMES
 from voicescreen.audio.task import Task
@@ -12,6 +14,9 @@ class Reason:
     code: str
     cause: str
     remedy: str = "Record again"
+
+    def because(self, finding: str) -> Self:
+        return replace(self, cause=f"{self.cause} {finding}")
 
 
 UNREADABLE = Reason(
@@ -39,9 +44,18 @@ NO_VOICE = Reason(
 TOO_LITTLE_VOICING = Reason("too_little_voicing", "The voice does not sound for long enough.")
 NO_TASK = Reason(
     "not_a_held_vowel",
-    "The sound is neither clear speech nor a held vowel. It may be music, or a voice that is "
-    "lost in noise or echo.",
+    "The sound is neither speech nor a held vowel. It may be music, or a voice lost in echo.",
     "Record again in a quiet room, close to the microphone",
+)
+NOISY = Reason(
+    "too_noisy",
+    "The background is too loud to tell the voice from it.",
+    "Switch off fans and other machines, and record again closer to the microphone",
+)
+VOICES_APART = Reason(
+    "several_voices",
+    "The file's channels or tracks hold different voices, and nothing says whose to screen.",
+    "Save the channel of the person to be screened as a file of its own, or record again",
 )
 CLIPPED = Reason(
     "clipped",
@@ -74,7 +88,8 @@ def two_tasks(heard: Task, wanted: Task) -> Reason:
     )
 
 
-def refusal(reason: Reason, *tasks: Task) -> InputError:
+def refusal(reason: Reason, *tasks: Task, facts: Mapping[str, object] | None = None) -> InputError:
     """The error to raise, with how to perform each of `tasks`."""
     how = ": " + ", or ".join(task.advice for task in tasks) if tasks else ""
-    return InputError.of([Problem(reason.code, f"{reason.cause} {reason.remedy}{how}.")])
+    message = f"{reason.cause} {reason.remedy}{how}."
+    return InputError.of([Problem(reason.code, message, context=facts)])

@@ -1,7 +1,6 @@
 """What a speaker can be asked to do, such as to read aloud."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from voicescreen.measure_entry import Measure
 
@@ -19,6 +18,9 @@ class Prompt:
     is_open_ended: bool = False
     """Whether the speaker stops it sooner."""
     passage: str | None = None
+    """The English one of `passages`."""
+    passages: dict[str, str] = field(default_factory=dict)
+    """A text to read, by language."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,13 +41,3 @@ class Task:
     candidates: tuple[str, ...]
     """What the shipped model may use. They are fixed before any fit."""
     prompt: Prompt
-
-
-@dataclass(frozen=True, slots=True)
-class Heard:
-    """A task's `hear(sound)` returns this if the sound may hold the task, and None if not."""
-
-    weight: float
-    """Where several tasks are heard, the heaviest wins. A second of speech weighs 1."""
-    measure: Callable[[], dict[str, float]]
-    """Applies the task's gate, and measures."""

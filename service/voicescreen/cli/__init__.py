@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from voicescreen.audio import TASKS
 from voicescreen.cli import options
 from voicescreen.common.terminal import SOME_REJECTED, reporting_errors
 from voicescreen.results import DEFAULT_PREVALENCE, Engine, Explain, Options, TableChoices
@@ -35,8 +34,8 @@ def serve(
         list[str] | None,
         Option(
             metavar="NAME",
-            help="Answers /v1/screen/audio for its own task. Repeat for each task.",
-            show_default=", ".join(TASKS),
+            help="Answers /v1/screen/audio for its own task and language. Repeat for each.",
+            show_default="the shipped ones",
         ),
     ] = None,
 ) -> None:
@@ -59,12 +58,13 @@ def serve(
 @reporting_errors
 def screen(
     files: Annotated[
-        list[Path], Argument(help="Tables (- for standard input), or one speaker's audio.")
+        list[Path], Argument(help="Tables (- for standard input), or audio files and folders.")
     ],
     model: Annotated[
         str | None,
-        Option(metavar="NAME_OR_DIR", show_default="oxford, or the task's for audio"),
+        Option(metavar="NAME_OR_DIR", show_default="oxford, or the one for the task and language"),
     ] = None,
+    language: options.Language = None,
     speaker: Annotated[
         str | None, Option(metavar="COL", help="Column that says who spoke.")
     ] = None,
@@ -79,13 +79,20 @@ def screen(
     explain: Explain = "all",
     engine: Engine = "exact",
     prevalence: Annotated[float, Option(help="In the screened population.")] = DEFAULT_PREVALENCE,
+    person: options.Person = None,
+    names: options.Names = None,
+    people: options.People = None,
+    timeline: options.Timeline = False,
+    jobs: options.Jobs = -1,
 ) -> None:
     """Screen recordings and speakers. Exits with 3 if some rows were rejected, 1 on failure."""
     from voicescreen.cli.screen import screen_files
+    from voicescreen.cli.screen_audio import AudioChoices
 
-    chosen = Options.checked({"explain": explain, "engine": engine, "prevalence": prevalence})
+    chosen = Options.of(explain, engine, prevalence, language)
+    audio = AudioChoices(person, names, people, timeline, jobs)
     choices = TableChoices(speaker=speaker, id=id_column, sheet=sheet)
-    if screen_files(files, model, choices, chosen, as_json, output).rejected:
+    if screen_files(files, model, choices, audio, chosen, as_json, output).rejected:
         raise typer.Exit(SOME_REJECTED)
 
 
@@ -99,6 +106,11 @@ def measure(
         Path | None,
         Option("--output", "-o", help="Write .csv, .tsv, .xlsx or .parquet, not standard output."),
     ] = None,
+    language: options.Language = None,
+    textgrid: Annotated[
+        Path | None,
+        Option(metavar="DIR", file_okay=False, help="Write what was measured here, for Praat."),
+    ] = None,
     task: options.Task = None,
     sheet: options.Sheet = None,
     names: options.Names = None,
@@ -109,5 +121,7 @@ def measure(
     from voicescreen.cli.measure import measure_sources
     from voicescreen.collection import Naming
 
-    if measure_sources(sources, Naming(names, people, sheet), output, task, jobs):
+    if measure_sources(
+        sources, Naming(names, people, sheet, language), output, textgrid, task, jobs
+    ):
         raise typer.Exit(SOME_REJECTED)

@@ -56,10 +56,20 @@ class TerminalSink:
             self._explain(recordings[0])
         else:
             self._list("recordings")
-            self._list("speakers")
+            if any(each["speaker"] != each["id"] for each in recordings):
+                self._list("speakers")
             if len(speakers) == 1:
                 self._explain(speakers[0])
-        if recordings and "measures" in recordings[0]:
+            else:  # a list has no room to say why there is no call
+                for summary in dict.fromkeys(
+                    e["summary"] for e in recordings if e["no_call_reason"]
+                ):
+                    self._say(summary)
+        if (
+            recordings
+            and "measures" in recordings[0]
+            and len({e["speaker"] for e in recordings}) == 1
+        ):
             self._measures(recordings)
         for error in errors:
             place = " ".join(filter(None, [error.get("file"), f"row {error['row']}", error["id"]]))
@@ -79,9 +89,12 @@ class TerminalSink:
                 f" (calibration slope {about['calibration_slope']:.2f}, "
                 f"intercept {about['calibration_intercept']:z.2f})"
             )
+        found = (
+            "" if about["sensitivity"] is None else f"sensitivity {about['sensitivity']:.2f} and "
+        )
         self._say(
             f"Model {about['name']} refers from risk {self._model.spec.threshold:.2f}: "
-            f"sensitivity {about['sensitivity']:.2f} and specificity {about['specificity']:.2f} on "
+            f"{found}specificity {about['specificity']:.2f} on "
             f"{about['tested_on']}. Risks are scaled to its training cohort, where "
             f"{about['prevalence']:.0%} had the disease{calibration}. {about['notice']}",
             "dim",
@@ -136,7 +149,10 @@ class TerminalSink:
         risk = f"Risk {answer['risk']:.2f} (95%: {_span(answer['risk_interval'], ' to ')})."
         if answer["retake_interval"]:
             risk += f" Another take would score {_span(answer['retake_interval'], ' to ')}."
-        if self._model.makes_calls:
+        if answer["healthy_percentile"] is not None:
+            lower = answer["healthy_percentile"]
+            risk += f" Of the model's healthy speakers, {lower:.0f}% score lower."
+        if population["thousand"]:
             risk += (
                 f" Where {population['prevalence'] * 100:g}% have the disease, "
                 f"this risk is {population['risk']:.1%}."

@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 from voicescreen.collection import Naming, list_recordings, measure_listing
+from voicescreen.collection.textgrids import write_textgrids
 from voicescreen.common.files import protect_inputs
 from voicescreen.common.terminal import tell
 from voicescreen.tables.writer import as_csv, output_paths, writing_tables
@@ -12,13 +13,20 @@ _SHEETS = ["measures"]
 
 
 def measure_sources(
-    sources: list[Path], naming: Naming, output: Path | None, task: str | None, jobs: int
+    sources: list[Path],
+    naming: Naming,
+    output: Path | None,
+    textgrids: Path | None,
+    task: str | None,
+    jobs: int,
 ) -> int:
     """Write a row for each usable recording, and return how many were refused."""
     listing = list_recordings(sources, naming)
     inputs = [*sources, *listing.files, *filter(None, [naming.people])]
     protect_inputs(inputs, output_paths(output, _SHEETS) if output else [])
-    table = measure_listing(listing, task, jobs)
+    table, outcomes = measure_listing(listing, task, jobs)
+    if textgrids:
+        write_textgrids(textgrids, listing.files, outcomes)
     if output:
         with writing_tables(output, _SHEETS) as [append]:
             append(table)

@@ -11,23 +11,22 @@ from typing import get_args
 import polars as pl
 from threadpoolctl import threadpool_limits
 
-from voicescreen.audio import TASKS
-from voicescreen.audio.files import is_audio, read_audio
+from voicescreen.audio.files import is_audio
 from voicescreen.cli.display import TerminalSink
+from voicescreen.cli.screen_audio import AudioChoices, rows_of_audio
 from voicescreen.common.files import path_text, protect_inputs, rereadable
 from voicescreen.common.progress import tracking
 from voicescreen.common.terminal import tell
 from voicescreen.errors import InputError
-from voicescreen.model import load
-from voicescreen.model_folders import shipped_folders
+from voicescreen.model import load, shipped_audio_models
 from voicescreen.results import Level, Options, TableChoices
+from voicescreen.scoring.inputs import EXTRACTOR_FIELD
 from voicescreen.scoring.loaded_model import LoadedModel
 from voicescreen.scoring.tally import Tally
-from voicescreen.study.audio import measure_rows
 from voicescreen.study.columns import is_speaker_results
 from voicescreen.study.document import JsonSink
 from voicescreen.study.flat import FlatSink
-from voicescreen.study.rows import Rows, other_columns, read_rows, wanted_by
+from voicescreen.study.rows import Rows, model_for, other_columns, read_rows, wanted_by
 from voicescreen.study.run import Sink, screen_study
 from voicescreen.study.workbook import SHEETS, WorkbookSink
 from voicescreen.tables import Table, Wanted, read_table
@@ -36,10 +35,15 @@ from voicescreen.tables.writer import output_paths, writing_tables
 _LEVELS = get_args(Level)
 
 
+class _InFileError(InputError):
+    """Its message names the file at fault already."""
+
+
 def screen_files(
     files: list[Path],
     model_name: str | None,
     choices: TableChoices,
+    audio: AudioChoices,
     options: Options,
     as_json: bool,
     output: Path | None,
@@ -48,23 +52,21 @@ def screen_files(
     protect_inputs(files, written)
     # The products are small, and idle BLAS threads would spin on the cores that others need.
     with threadpool_limits(1), ExitStack() as stack:
-        blocks: Iterable[Rows]
+        blocks: Iterable[Rows] = []
         if _are_audio(files):
-            model, rows = _audio_rows(files, model_name)
-            blocks = [rows]
+            model, first = rows_of_audio(files, model_name, choices, audio, options, written)
         else:
-            model = load(model_name)
-            blocks = stack.enter_context(
-                closing(_table_rows(files, model, choices, is_export=bool(output)))
-            )
+            audio.refuse_for_tables()
+            read = _table_rows(files, model_name, choices, options, is_export=bool(output))
+            model, first = next(stack.enter_context(closing(read)))
+            blocks = (rows for _, rows in read)
+        blocks = chain([first], blocks)
         sinks: list[Sink] = []
         if output and len(written) == 1:
             sheets = stack.enter_context(writing_tables(output, SHEETS))
             sinks.append(WorkbookSink(model, options, sheets))
         elif output:
-            first = next(blocks := iter(blocks))
             _refuse_foreign(written[1], [column.name for column in first.own])
-            blocks = chain([first], blocks)
             receivers = stack.enter_context(writing_tables(output, _LEVELS))
             sinks.append(FlatSink(model, options, dict(zip(_LEVELS, receivers, strict=True))))
         if as_json:
@@ -96,53 +98,46 @@ def _refuse_foreign(path: Path, own: list[str]) -> None:
 
 
 def _are_audio(files: list[Path]) -> bool:
-    for file in files:
-        if file.is_dir():
-            raise InputError(
-                f"{file} is a folder. Name one speaker's files or, for many speakers, run "
-                f"`voicescreen measure` and screen its table with --model {' or '.join(TASKS)}."
-            )
-    kinds = {is_audio(file): file for file in files}
+    kinds = {file.is_dir() or is_audio(file): file for file in files}
     if len(kinds) > 1:
         raise InputError(f"{kinds[True]} is audio and {kinds[False]} is not. Screen them apart.")
     return True in kinds
 
 
-def _audio_rows(files: list[Path], model_name: str | None) -> tuple[LoadedModel, Rows]:
-    if model_name:
-        models = load(model_name).for_audio()
-    else:
-        models = {task: load(shipped_folders()[task]) for task in TASKS}
-    with tracking(files, "Measuring", len(files)) as each:
-        return measure_rows(models, ((path_text(file), read_audio(file)) for file in each))
-
-
 def _table_rows(
-    files: list[Path], model: LoadedModel, choices: TableChoices, is_export: bool
-) -> Generator[Rows, None, None]:
+    files: list[Path],
+    model_name: str | None,
+    choices: TableChoices,
+    options: Options,
+    is_export: bool,
+) -> Generator[tuple[LoadedModel, Rows], None, None]:
+    """Unless a model is named, the first table chooses it."""
     sources = {file: rereadable(file) for file in files}
+    model: LoadedModel = load(model_name)
 
     @contextmanager
     def opened(file: Path) -> Iterator[Table]:
         try:
             with read_table(sources[file], wanted_by(model, choices)) as table:
                 yield table
+        except _InFileError:
+            raise
         except InputError as error:
-            raise InputError(f"{file}: {error}") from None
+            raise _InFileError(f"{file}: {error}") from None
 
     carry: dict[str, int] = {}
-    for file in files[1:] if is_export else []:  # an export's columns are fixed by its first row
-        with opened(file) as table:
-            carry |= other_columns(table, model, choices)
     for number, file in enumerate(files):
-        with (
-            opened(file) as table,
-            tracking(table.chunks, "Screening", table.expected_chunks) as chunks,
-        ):
+        with opened(file) as table:
+            if not (number or model_name) and table.find(EXTRACTOR_FIELD) is not None:
+                model = model_for(table, [model, *shipped_audio_models()], options)
             if is_export and not number:
-                carry = other_columns(table, model, choices) | carry
-            for rows in read_rows(replace(table, chunks=chunks), model, choices, [*carry]):
-                if len(files) > 1 and rows.source:  # a row number alone would be ambiguous
-                    rows.source.file = name = path_text(file)
-                    rows = replace(rows, labels=rows.labels.with_columns(file=pl.lit(name)))
-                yield rows
+                carry = other_columns(table, model, choices)
+                for later in files[1:]:  # an export's columns are fixed by its first row
+                    with opened(later) as other:
+                        carry |= other_columns(other, model, choices)
+            with tracking(table.chunks, "Screening", table.expected_chunks) as chunks:
+                for rows in read_rows(replace(table, chunks=chunks), model, choices, [*carry]):
+                    if len(files) > 1 and rows.source:  # a row number alone would be ambiguous
+                        rows.source.file = name = path_text(file)
+                        rows = replace(rows, labels=rows.labels.with_columns(file=pl.lit(name)))
+                    yield model, rows

@@ -15,9 +15,11 @@ from voicescreen.collection.demographics import join_people
 from voicescreen.collection.names import read_names
 from voicescreen.collection.sheets import PATH, column_called, read_columns
 from voicescreen.common.files import path_text
+from voicescreen.common.languages import LANGUAGE, agreed_language
 from voicescreen.common.terminal import tell
 from voicescreen.common.text import listed
 from voicescreen.errors import InputError
+from voicescreen.tables.cells import no_text
 
 FOLDER = "folder"
 
@@ -32,6 +34,8 @@ class Naming:
     """A sheet with a row for each person."""
     sheet: str | None = None
     """Which one to read, in the workbook of people or else in that of the manifest."""
+    language: str | None = None
+    """The one that they all read in."""
 
     @property
     def manifest_sheet(self) -> str | None:
@@ -59,7 +63,25 @@ class Listing:
             columns = columns.hstack(found)
         if naming.people:
             columns = join_people(columns, self.files, naming.people, naming.sheet)
+        if naming.language:
+            columns = _with_language(columns, naming.language)
         return type(self)(self.files, columns)
+
+    def column(self, name: str) -> pl.Series:
+        """Empty where there is none of this name."""
+        found = column_called(self.columns, name)
+        return self.columns[found] if found else no_text(len(self.files))
+
+
+def _with_language(columns: pl.DataFrame, for_all: str) -> pl.DataFrame:
+    """The option must agree with each file's own cell."""
+    name = column_called(columns, LANGUAGE)
+    for path, cell in columns.select(PATH, name).iter_rows() if name else ():
+        try:
+            agreed_language(cell, for_all)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+    return columns.with_columns(pl.lit(for_all).alias(name or LANGUAGE))
 
 
 def list_recordings(sources: Sequence[Path], naming: Naming) -> Listing:

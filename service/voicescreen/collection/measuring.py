@@ -1,48 +1,62 @@
 """Measuring many recordings, in parallel."""
 
-from collections import defaultdict
 from dataclasses import asdict
 from pathlib import Path
 
 import polars as pl
 
 from voicescreen import audio
+from voicescreen.audio import Measured, Outcome
 from voicescreen.audio.files import read_audio
+from voicescreen.audio.quality import VOICES_FIELD
+from voicescreen.audio.takes import without_repeats
 from voicescreen.collection.listing import Listing
+from voicescreen.collection.sheets import SPEAKER
 from voicescreen.common.files import path_text
 from voicescreen.common.parallel import run_parallel
 from voicescreen.common.terminal import tell
-from voicescreen.errors import InputError
+from voicescreen.errors import InputError, Problem
 from voicescreen.scoring.inputs import EXTRACTOR_FIELD
+from voicescreen.tables.people import speakers_in
 
 _SERIAL_FILES = 16  # fewer are done before worker processes would have started
 _APART = "A table holds one task, so nothing was written. Run this again with {}."
 
 
-def measure_listing(listing: Listing, task: str | None, jobs: int) -> pl.DataFrame:
-    """A row for each usable recording. The others are named on standard error."""
-    files = listing.files
+def hear_files(files: list[Path], task: str | None, jobs: int) -> list[Outcome]:
     jobs = 1 if len(files) < _SERIAL_FILES else jobs
-    outcomes = run_parallel(_measure_file, [(file, task) for file in files], "Measuring", jobs)
-    rows, names_by_task = [], defaultdict(list)
-    for file, outcome in zip(files, outcomes, strict=True):
-        if isinstance(outcome, str):
-            tell(f"Refused {file}: {outcome}")
+    outcomes = run_parallel(_hear_file, [(file, task) for file in files], "Measuring", jobs)
+    causes = (each.quality.why_voices_unchecked for each in outcomes if isinstance(each, Measured))
+    if why := next(filter(None, causes), None):
+        tell(f"Nothing listened for a second voice, so these readings get no call. {why}")
+    return outcomes
+
+
+def measure_listing(
+    listing: Listing, task: str | None, jobs: int
+) -> tuple[pl.DataFrame, list[Outcome]]:
+    """A row for each usable recording, and every file's outcome. Refusals go to standard error."""
+    names, speakers = [*map(path_text, listing.files)], speakers_in(listing.column(SPEAKER))
+    outcomes = without_repeats(hear_files(listing.files, task, jobs), names, speakers.to_list())
+    rows = []
+    for name, each in zip(names, outcomes, strict=True):
+        if isinstance(each, Measured):
+            voices = {VOICES_FIELD: each.voices} if each.voices else {}
+            rows.append(each.measures | voices | asdict(each.equipment))
         else:
-            rows.append(outcome.measures | asdict(outcome.equipment))
-            names_by_task[outcome.task].append(path_text(file))
+            tell(f"Refused {name}: {each}")
     if not rows:
         raise InputError("No recording could be measured, so nothing was written.")
-    options = " or ".join(f"--task {name}" for name in names_by_task)
-    extractor = audio.one_task(names_by_task, _APART.format(options)).extractor
-    usable = listing.columns.filter([not isinstance(outcome, str) for outcome in outcomes])
-    return usable.with_columns(pl.lit(extractor).alias(EXTRACTOR_FIELD)).hstack(pl.DataFrame(rows))
+    options = " or ".join(f"--task {name}" for name in audio.TASKS)
+    extractor = pl.lit(audio.one_task(outcomes, names, _APART.format(options)).extractor)
+    usable = listing.columns.filter([isinstance(each, Measured) for each in outcomes])
+    table = usable.with_columns(extractor.alias(EXTRACTOR_FIELD)).hstack(pl.DataFrame(rows))
+    return table, outcomes
 
 
-def _measure_file(file: Path, task: str | None) -> audio.Measured | str:
+def _hear_file(file: Path, task: str | None) -> Outcome:
     try:
-        return audio.hear(read_audio(file), task)
-    except InputError as error:
-        return str(error)
+        return audio.outcome_of(read_audio(file), task)
     except OSError as error:
-        return f"{error.strerror}. Check the path; a manifest's paths start from its own folder."
+        message = f"{error.strerror}. Check the path; a manifest's paths start from its own folder."
+        return InputError.of([Problem("unreadable_audio", message)])

@@ -7,6 +7,7 @@ import polars as pl
 
 from voicescreen.audio import TASKS
 from voicescreen.audio.equipment import EQUIPMENT_COLUMNS
+from voicescreen.audio.quality import VOICES_FIELD
 from voicescreen.common.terminal import tell
 from voicescreen.common.text import name_key
 from voicescreen.errors import InputError
@@ -18,7 +19,9 @@ from voicescreen.tables.short_rows import SHORT_ROW_ADVICE, shifted_left
 PATH, SPEAKER = "path", "speaker"
 
 _MEASURES = [measure.name for task in TASKS.values() for measure in task.measures]
-MEASURED_KEYS = frozenset(map(name_key, (EXTRACTOR_FIELD, *_MEASURES, *EQUIPMENT_COLUMNS)))
+MEASURED_KEYS = frozenset(
+    map(name_key, (EXTRACTOR_FIELD, VOICES_FIELD, *_MEASURES, *EQUIPMENT_COLUMNS))
+)
 """The columns that measuring fills in."""
 
 

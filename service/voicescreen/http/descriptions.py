@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from voicescreen.audio.task import Prompt
-from voicescreen.evidence import Evidence, ExternalEvidence
+from voicescreen.evidence import Evidence, QuotedEvidence
 from voicescreen.http.jobs import Form
 from voicescreen.model_file import Feature, Provenance
 from voicescreen.scoring.inputs import MAX_ID_LENGTH, Input
@@ -65,31 +65,42 @@ class NoticeParts(BaseModel):
     limits: list[Limit] = Field(description="The gravest first.")
 
 
+class AdaptationDescription(BaseModel):
+    parent: str
+    patients: int
+    healthy: int
+
+
 class ModelDescription(BaseModel):
     name: str
     version: str
     notice: str
     notice_parts: NoticeParts
     is_default: bool = Field(description="It answers /v1/screen and /v1/screen/batch.")
-    is_default_audio: bool = Field(description="It answers /v1/screen/audio for its task.")
+    is_default_audio: bool = Field(
+        description="It answers /v1/screen/audio for its task and language."
+    )
     takes_audio: bool
     task: TaskDescription | None
     makes_calls: bool = Field(description="If not, every call is `inconclusive`.")
-    most_external: dict[str, ExternalEvidence] = Field(
+    can_clear: bool = Field(description="Not if it was adapted on healthy volunteers alone.")
+    language: str | None = Field(description="It makes calls only where this one is stated.")
+    most_external: dict[str, QuotedEvidence] = Field(
         description="For `recording` and `speaker`, the figures that answers quote. A model makes "
         "calls only if the whole interval of the speaker AUC lies above 0.5."
     )
     stable_from: float = Field(description="The `stability` from which a measure is relied on.")
     extractor: str | None
     threshold: float
-    target_sensitivity: float
+    target_sensitivity: float | None
     max_batch_rows: int
     max_upload_bytes: int
     max_audio_files: int
     inputs: list[InputDescription]
     examples: dict[str, dict[str, float]] = Field(description="Made up from class averages.")
     importance: list[Importance]
-    evidence: Evidence
+    evidence: Evidence = Field(description="Its parent's, if it was adapted without patients.")
+    adaptation: AdaptationDescription | None
     provenance: Provenance
 
 
@@ -110,13 +121,13 @@ def describe_model(
         if model.task
         else None,
         makes_calls=model.makes_calls,
-        most_external={
-            level: spec.evidence.most_external(level) for level in ("recording", "speaker")
-        },
+        can_clear=model.makes_calls and spec.has_met_patients,
+        language=spec.language,
+        most_external={level: spec.quoted(level) for level in ("recording", "speaker")},
         stable_from=STABLE_FROM,
         extractor=spec.extractor,
         threshold=spec.threshold,
-        target_sensitivity=spec.target_sensitivity,
+        target_sensitivity=spec.target_sensitivity if spec.has_met_patients else None,
         max_batch_rows=max_batch_rows,
         max_upload_bytes=settings.max_upload_mib * MIB,
         max_audio_files=settings.max_audio_files,
@@ -141,6 +152,7 @@ def describe_model(
             for feature in sorted(spec.features, key=lambda feature: -feature.importance)
         ],
         evidence=spec.evidence,
+        adaptation=AdaptationDescription(**dict(spec.adaptation)) if spec.adaptation else None,
         provenance=spec.provenance,
     )
 

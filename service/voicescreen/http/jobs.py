@@ -9,9 +9,9 @@ from urllib.parse import quote
 
 import orjson
 
-from voicescreen.audio import load_libraries
+from voicescreen.audio import load_libraries, outcome_of
 from voicescreen.errors import InputError, NotInstalledError, Problem
-from voicescreen.http.queries import AudioQuery, BatchQuery
+from voicescreen.http.queries import AudioQuery, BatchQuery, StudyQuery
 from voicescreen.results import Options, Pasted, TableChoices
 from voicescreen.scoring.loaded_model import LoadedModel, Recording
 from voicescreen.scoring.tally import Tally
@@ -53,15 +53,22 @@ def screen_recording(model: LoadedModel, recording: Recording, options: Options)
 
 
 def screen_table(
-    model: LoadedModel, data: bytes, options: BatchQuery, form: Form, rows: int, unpacked: int
+    models: list[LoadedModel],
+    data: bytes,
+    options: BatchQuery,
+    form: Form,
+    rows: int,
+    unpacked: int,
 ) -> Outcome:
-    from voicescreen.study.rows import other_columns, read_rows, wanted_by
+    from voicescreen.study.rows import model_for, other_columns, read_rows, wanted_by
     from voicescreen.tables import read_table
     from voicescreen.tables.table import Limits
 
-    with read_table(data, wanted_by(model, options), Limits(rows, unpacked, COMMAND_LINE)) as table:
+    limits = Limits(rows, unpacked, COMMAND_LINE)
+    with read_table(data, wanted_by(models[0], options), limits) as table:
         # All of it is read first, so that too long a table is refused before any work is done.
         table.chunks = iter(list(table.chunks))
+        model = model_for(table, models, options)
         carry = [] if form == Form.JSON else [*other_columns(table, model, options)]
         return _screen(model, read_rows(table, model, options, carry), options, form)
 
@@ -89,16 +96,18 @@ def read_pasted(model: LoadedModel, data: bytes) -> Pasted:
 
 
 def screen_audio(
-    models: dict[str, LoadedModel], files: list[Upload], options: AudioQuery, form: Form
+    models: list[LoadedModel], files: list[Upload], options: AudioQuery, form: Form
 ) -> Outcome:
-    from voicescreen.study.audio import measure_rows
+    from voicescreen.study.audio import Takes, audio_rows, task_wanted
 
-    model, rows = measure_rows(models, files)
+    names, task = [name for name, _ in files], task_wanted(models)
+    takes = Takes(names, [options.person] * len(files), [outcome_of(d, task) for _, d in files])
+    model, rows = audio_rows(models, takes, options, options.timeline)
     return _screen(model, [rows], options, form)
 
 
 def _screen(
-    model: LoadedModel, blocks: Iterable["Rows"], options: AudioQuery, form: Form
+    model: LoadedModel, blocks: Iterable["Rows"], options: StudyQuery, form: Form
 ) -> Outcome:
     from voicescreen.study.document import JsonSink
     from voicescreen.study.flat import FlatSink

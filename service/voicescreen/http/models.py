@@ -26,7 +26,7 @@ Name = Annotated[str, Path(examples=["oxford"])]
 
 def models_router(served: dict[str, Served], settings: Settings) -> APIRouter:
     router = APIRouter(prefix="/v1/models", tags=["Models"])
-    for_audio = audio_models(served, settings).values()
+    for_audio = audio_models(served, settings)
     described = {
         name: describe_model(
             each.model,

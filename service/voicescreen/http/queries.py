@@ -6,6 +6,7 @@ from urllib.parse import parse_qsl
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from voicescreen.results import Level, Options, TableChoices
+from voicescreen.scoring.inputs import MAX_ID_LENGTH
 
 
 class VersionQuery(BaseModel):
@@ -25,11 +26,18 @@ class SingleQuery(VersionQuery, Options):
     pass
 
 
-class AudioQuery(SingleQuery):
+class StudyQuery(SingleQuery):
     level: Level = Field("recordings", description="Which table `Accept: text/csv` returns.")
 
 
-class BatchQuery(TableChoices, AudioQuery):
+class AudioQuery(StudyQuery):
+    person: str = Field(
+        "speaker", max_length=MAX_ID_LENGTH, description="Whose recordings these all are."
+    )
+    timeline: bool = Field(False, description="Also give the pauses and the pitch contour.")
+
+
+class BatchQuery(TableChoices, StudyQuery):
     pass
 
 

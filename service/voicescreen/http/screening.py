@@ -1,7 +1,7 @@
 """The screening endpoints of one model."""
 
 import secrets
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -60,19 +60,18 @@ class Shared:
 
 class ScreeningRoutes:
     def __init__(
-        self, model: LoadedModel, shared: Shared, audio_models: dict[str, LoadedModel] | None = None
+        self, model: LoadedModel, shared: Shared, audio_models: Sequence[LoadedModel] = ()
     ) -> None:
-        """`audio_models`, by task, answer for audio in place of `model`."""
-        self.model, self._shared, self._audio_models = model, shared, audio_models
+        """`audio_models` answer in place of `model` for audio, and for tables of its measures."""
+        self.model, self._shared, self._audio_models = model, shared, [*audio_models]
         self._coalescer = Coalescer(model, shared.metrics.count_screened)
 
     async def single(self, request: Request, query: Annotated[SingleQuery, Query()]) -> Response:
         """Screen one recording. Names match whatever their letter case or punctuation."""
         _pin(request.scope, query.version, [self.model])
-        recording = self.model.inputs.read(await read_object(request.receive, self._shared.uploads))
-        return await self._heavy(
-            request, Form.JSON, jobs.screen_recording, self.model, recording, query
-        )
+        recording = self.model.read(await read_object(request.receive, self._shared.uploads), query)
+        job = jobs.screen_recording, self.model, recording, query
+        return await self._heavy(request, query, [self.model], Form.JSON, *job)
 
     async def single_at_once(self, scope: Scope, receive: Receive, send: Send) -> bool:
         """Answer with the exact engine, without FastAPI's machinery, which costs more than that.
@@ -84,7 +83,7 @@ class ScreeningRoutes:
         if query.engine != "exact":
             return False
         _pin(scope, query.version, [self.model])
-        recording = self.model.inputs.read(await read_object(receive, self._shared.uploads))
+        recording = self.model.read(await read_object(receive, self._shared.uploads), query)
         body = await self._coalescer.answer(recording, query)
         headers = [(b"content-length", b"%d" % len(body)), _AS_JSON]
         await send({"type": "http.response.start", "status": 200, "headers": headers})
@@ -93,33 +92,28 @@ class ScreeningRoutes:
 
     async def batch(self, request: Request, query: Annotated[BatchQuery, Query()]) -> Response:
         """Screen a JSON array, CSV, TSV, xlsx or Parquet. A bad row costs only itself."""
-        _pin(request.scope, query.version, [self.model])
+        models = [self.model, *self._audio_models]
+        _pin(request.scope, query.version, models)
+        request.scope[MODEL] = self.model  # unless the table turns out to be another's
         settings, form = self._shared.settings, _form_wanted(request)
         rows = batch_row_limit(self.model, settings)
         if query.engine == "library":
             rows = min(rows, settings.max_library_rows)
         unpacked = _UNPACKED_FACTOR * settings.max_upload_mib * MIB
         [(_, data)] = await self._uploads(request, most=1)
-        return await self._heavy(
-            request, form, jobs.screen_table, self.model, data, query, form, rows, unpacked
-        )
+        job = jobs.screen_table, models, data, query, form, rows, unpacked
+        return await self._heavy(request, query, models, form, *job)
 
     async def audio(self, request: Request, query: Annotated[AudioQuery, Query()]) -> Response:
         """Measure and screen one speaker's recordings, which must all hold the same task."""
         if why := why_not_installed():
             raise NotInstalledError(why)
-        models, form = self._audio_models or self.model.for_audio(), _form_wanted(request)
-        _pin(request.scope, query.version, models.values())
+        models, form = self._audio_models or [self.model], _form_wanted(request)
+        models[0].audio_task()
+        _pin(request.scope, query.version, models)
         files = await self._uploads(request, self._shared.settings.max_audio_files)
-        outcome = await self._shared.workers.run(
-            request, jobs.screen_audio, models, files, query, form
-        )
-        _pin(
-            request.scope,
-            query.version,
-            [m for m in models.values() if m.name == outcome.tally.model],
-        )
-        return self._respond(outcome, form)
+        job = jobs.screen_audio, models, files, query, form
+        return await self._heavy(request, query, models, form, *job)
 
     async def read(self, request: Request, query: Annotated[VersionQuery, Query()]) -> Pasted:
         """Read one recording from JSON, or from a header and a row, to fill a form with."""
@@ -132,11 +126,17 @@ class ScreeningRoutes:
         return await read_uploads(request, self._shared.settings, self._shared.uploads, most)
 
     async def _heavy(
-        self, request: Request, form: Form, job: Callable[..., jobs.Outcome], *arguments: object
+        self,
+        request: Request,
+        query: VersionQuery,
+        models: list[LoadedModel],
+        form: Form,
+        job: Callable[..., jobs.Outcome],
+        *arguments: object,
     ) -> Response:
-        return self._respond(await self._shared.workers.run(request, job, *arguments), form)
-
-    def _respond(self, outcome: jobs.Outcome, form: Form) -> Response:
+        """Which of `models` answers is known only once the job has run."""
+        outcome = await self._shared.workers.run(request, job, *arguments)
+        _pin(request.scope, query.version, {m for m in models if m.name == outcome.tally.model})
         self._shared.metrics.count_screened(outcome.tally)
         return HeavyResponse(outcome.body, form, outcome.headers, self._shared.workers.answers)
 

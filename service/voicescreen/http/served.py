@@ -42,22 +42,30 @@ def load_served(settings: Settings) -> dict[str, Served]:
     return served
 
 
-def audio_models(served: dict[str, Served], settings: Settings) -> dict[str, LoadedModel]:
-    """The model that answers for each task: the one that was chosen, or else the task's own."""
-    chosen: dict[str, LoadedModel] = {}
+def audio_models(served: dict[str, Served], settings: Settings) -> list[LoadedModel]:
+    """Those that answer for audio, in the order in which `choose_model` tries them."""
+    chosen: dict[tuple[str, str | None], LoadedModel] = {}
     for name in dict.fromkeys(settings.audio_model):
-        [(task, model)] = served[name].model.for_audio().items()
-        if task in chosen:
+        model = served[name].model
+        task = model.audio_task().name
+        if other := chosen.get((task, model.spec.language)):
             raise ModelError(
-                f"{chosen[task].name} and {name} are both audio models for the task {task!r}. "
-                "Name one model for each task."
+                f"{other.name} and {name} are both audio models for the task {task!r} in one "
+                "language. Name one model for each task and language."
             )
-        chosen[task] = model
-    for task in TASKS.keys() - chosen.keys():
-        chosen[task] = served[task].model
-        if chosen[task].task is not TASKS[task] or chosen[task].why_not_audio:
+        chosen[task, model.spec.language] = model
+    for name in shipped_folders():
+        model = served[name].model
+        if name in TASKS and (name, None) not in chosen and not _takes(model, name):
             raise ModelError(
-                f"Your model {task} replaces the shipped one, but cannot screen that task's audio. "
-                f"Rename its folder, {served[task].folder}."
+                f"Your model {name} replaces the shipped one, but cannot screen that task's audio. "
+                f"Rename its folder, {served[name].folder}."
             )
-    return chosen
+        if model.task and _takes(model, task := model.task.name) and (task, None) not in chosen:
+            chosen.setdefault((task, model.spec.language), model)
+    # A model with no language answers for any, so it comes after those that have one.
+    return sorted(chosen.values(), key=lambda model: model.spec.language is None)
+
+
+def _takes(model: LoadedModel, task: str) -> bool:
+    return model.task is TASKS[task] and not model.why_not_audio

@@ -11,27 +11,30 @@ import numpy as np
 from voicescreen.common.arrays import Floats
 from voicescreen.results import Level, Options
 from voicescreen.scoring.population import meaning_of_calls
+from voicescreen.scoring.rulings import OTHER_LANGUAGE
 from voicescreen.scoring.scorer import Scorer
 from voicescreen.scoring.scores import Scores
 from voicescreen.scoring.wording import Summariser, clipping_warning, conditions, notice_of
 
 Answer = dict[str, Any]
+_Meaning = tuple[float | None, float | None, dict[str, int] | None]
 
 
 def _about(scorer: Scorer, level: Literal["recording", "speaker"]) -> Answer:
-    evidence = scorer.spec.evidence
-    external, at_home = evidence.most_external(level), getattr(evidence, level)
+    spec, quoted = scorer.spec, scorer.spec.quoted(level)
+    at_home, is_own = getattr(spec.evidence, level), spec.has_met_patients
     slope, intercept = at_home.calibration_slope, at_home.calibration_intercept
     return {
         "name": scorer.name,
         "version": scorer.version,
-        "prevalence": round(evidence.prevalence, 4),
-        "calibration_slope": round(slope.value, 2) if slope else None,
-        "calibration_intercept": round(intercept.value, 2) if intercept else None,
-        "sensitivity": round(external.sensitivity.value, 4),
-        "specificity": round(external.specificity.value, 4),
-        "tested_on": external.tested_on,
-        "notice": notice_of(scorer.spec),
+        "language": spec.language,
+        "prevalence": round(spec.evidence.prevalence, 4),
+        "calibration_slope": round(slope.value, 2) if slope and is_own else None,
+        "calibration_intercept": round(intercept.value, 2) if intercept and is_own else None,
+        "sensitivity": round(quoted.sensitivity.value, 4) if quoted.sensitivity else None,
+        "specificity": round(quoted.specificity.value, 4),
+        "tested_on": quoted.tested_on,
+        "notice": notice_of(spec),
     }
 
 
@@ -60,12 +63,14 @@ class AnswerWriter:
     ) -> list[Answer]:
         """Complete each of `identities`, which say whose answer they are, and return them."""
         threshold, about = self._scorer.spec.threshold, self.about[level]
-        prevalence, calls = options.prevalence, self._scorer.calls
-        ppv, npv, people = prevalence, 1 - prevalence, None
-        if self._scorer.makes_calls:
-            ppv, npv, people = meaning_of_calls(
-                about["sensitivity"], about["specificity"], prevalence
-            )
+        prevalence, rulings = options.prevalence, self._scorer.rulings
+        # A call that is withheld tells nothing, so it leaves the prevalence as it is.
+        withheld: _Meaning = prevalence, 1 - prevalence, None
+        meaning = withheld
+        if about["sensitivity"] is None:
+            meaning = withheld = None, None, None
+        elif self._scorer.makes_calls:
+            meaning = meaning_of_calls(about["sensitivity"], about["specificity"], prevalence)
         contributions, orders = scores.contributions.tolist(), _strongest(scores.contributions)
         summary = self._summariser.summary
         absent = [None] * len(identities)
@@ -74,8 +79,9 @@ class AnswerWriter:
             retakes = zip(scores.retake_low.tolist(), scores.retake_high.tolist(), strict=True)
         for (
             answer,
-            above,
+            ruling,
             borderline,
+            percentile,
             risk,
             refits,
             retake,
@@ -86,8 +92,9 @@ class AnswerWriter:
             lime,
         ) in zip(
             identities,
-            scores.reaches_threshold.tolist(),
+            scores.rulings.tolist(),
             scores.borderline.tolist(),
+            absent if scores.healthy_percentile is None else scores.healthy_percentile.tolist(),
             scores.risk.tolist(),
             zip(scores.risk_low.tolist(), scores.risk_high.tolist(), strict=True),
             retakes,
@@ -98,13 +105,17 @@ class AnswerWriter:
             self._lime(scores) if options.with_lime else absent,
             strict=True,
         ):
+            call, reason = rulings[ruling]
+            ppv, npv, people = meaning if ruling < OTHER_LANGUAGE else withheld
             answer |= {
-                "call": calls[above],
+                "call": call,
+                "no_call_reason": reason,
                 "risk": risk,
                 "risk_interval": refits,
                 "retake_interval": retake,
                 "borderline": borderline,
                 "threshold": threshold,
+                "healthy_percentile": percentile,
                 "population": {
                     "prevalence": prevalence,
                     "risk": at_prevalence,
@@ -112,7 +123,7 @@ class AnswerWriter:
                     "npv": npv,
                     "thousand": people,
                 },
-                "summary": summary(above, borderline, parts, order),
+                "summary": summary(ruling, borderline, parts, order),
                 "shap": shap,
                 "lime": lime,
                 "warnings": [],

@@ -9,8 +9,11 @@ from numbers import Integral, Real
 
 import numpy as np
 
+from voicescreen.audio.quality import VOICES_FIELD
+from voicescreen.audio.tasks import task_of
 from voicescreen.catalogue import Measure, describe
 from voicescreen.common.arrays import Flags, Floats
+from voicescreen.common.languages import LANGUAGE
 from voicescreen.common.text import name_key, quoted
 from voicescreen.errors import InputError, Problem
 from voicescreen.model_file import Column
@@ -18,6 +21,7 @@ from voicescreen.model_file import Column
 MAX_ID_LENGTH = 256
 EXTRACTOR_FIELD = "extractor"
 
+_FIELDS = ("id", EXTRACTOR_FIELD, LANGUAGE, VOICES_FIELD)
 _ABSENT = object()
 _NUMBER = re.compile(r"-?\d+(\.\d+)?([eE][+-]?\d+)?")
 _SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]?|Err:\d+")
@@ -54,6 +58,8 @@ class _Layout:
 
     id: int
     extractor: int
+    language: int
+    voices: int
     inputs: Sequence[int] = ()
     present: int = 0
     problems: Sequence[Problem] = ()
@@ -116,28 +122,41 @@ class Inputs:
         """Measures with one name differ between programs, so a model takes only its own."""
         if extractor != self._extractor:
             source = f"from {self._extractor}" if self._extractor else "not measured by voicescreen"
+            task = task_of(str(extractor))
+            remedy = "Choose a model fitted on the same extractor's measures, or fit one."
+            if task and task.extractor != extractor:
+                remedy = "Run `voicescreen measure` again, or name a model of that release."
             message = (
                 f"These measures come from {quoted(extractor)}, but this model's were {source}. "
-                "Choose a model fitted on the same extractor's measures, or fit one."
+                f"{remedy}"
             )
             raise InputError.of([Problem("wrong_extractor", message, EXTRACTOR_FIELD)])
 
-    def read(self, measures: Mapping[str, object]) -> tuple[str | None, list[float]]:
-        """Return one recording's id, and its numbers in order, with NaN for those left out."""
-        given = [*measures.values(), _ABSENT]
+    def read(
+        self, measures: Mapping[str, object]
+    ) -> tuple[str | None, list[float], object, object]:
+        """Return one recording's id, its numbers, and what it says of its language and voices.
+
+        The numbers are in order, with NaN for those left out.
+        """
+        given: list[object] = [*measures.values(), _ABSENT]
         layout = self._layout(tuple(measures))
         if layout.extractor >= 0:
             self.check_extractor(given[layout.extractor])
         if layout.problems:
             raise InputError.of(layout.problems)
         identifier = _read_id(given[layout.id]) if layout.id >= 0 else None
-        return identifier, self._numbers([given[place] for place in layout.inputs], layout.present)
+        numbers = self._numbers([given[place] for place in layout.inputs], layout.present)
+        given[-1] = None
+        return identifier, numbers, given[layout.language], given[layout.voices]
 
     def _find_layout(self, names: tuple[str, ...]) -> _Layout:
         places = {name_key(name): place for place, name in enumerate(names)}
-        layout = _Layout(places.get("id", -1), places.get(EXTRACTOR_FIELD, -1))
-        if len(ids := [name for name in names if name_key(name) == "id"]) > 1:
-            return replace(layout, problems=[_ambiguous(ids[0], ids[1], "id")])
+        identifier, extractor, language, voices = (places.get(field, -1) for field in _FIELDS)
+        layout = _Layout(identifier, extractor, language, voices)
+        for field in _FIELDS:
+            if len(alike := [name for name in names if name_key(name) == field]) > 1:
+                return replace(layout, problems=[_ambiguous(alike[0], alike[1], field)])
         try:
             found = self.match(names)
         except InputError as error:

@@ -1,11 +1,12 @@
 """A loaded model: it checks, scores and answers, and knows nothing of files or HTTP."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 
+from voicescreen.audio.task import Task
 from voicescreen.audio.tasks import TASKS, task_of
 from voicescreen.errors import InputError
 from voicescreen.model_file import ModelFile
@@ -14,7 +15,8 @@ from voicescreen.scoring.answers import Answer, AnswerWriter
 from voicescreen.scoring.scorer import Scorer
 from voicescreen.scoring.tally import Tally
 
-Recording = tuple[str | None, list[float]]
+Recording = tuple[str | None, list[float], int]
+"""Its id, its measures and the doubts about it."""
 
 
 class LoadedModel(Scorer):
@@ -29,7 +31,7 @@ class LoadedModel(Scorer):
         remedy = "Choose an audio model, or fit one on the output of `voicescreen measure`."
         if self.spec.extractor is None:
             return f"The model {self.name} was not fitted on voicescreen's audio measures. {remedy}"
-        if self.task is None:
+        if self.task is None or self.task.extractor != self.spec.extractor:
             ours = " and ".join(task.extractor for task in TASKS.values())
             return (
                 f"The model {self.name} takes measures from {self.spec.extractor}, and this "
@@ -40,23 +42,29 @@ class LoadedModel(Scorer):
             return f"The model {self.name} needs {needs}, which audio cannot give. {remedy}"
         return None
 
-    def for_audio(self) -> dict[str, "LoadedModel"]:
-        """This model under the name of its task. Raises `InputError` if it takes no audio."""
+    def audio_task(self) -> Task:
+        """The task whose audio it takes. Raises `InputError` if it takes none."""
         if refusal := self.why_not_audio:
             raise InputError(refusal)
         assert self.task
-        return {self.task.name: self}
+        return self.task
+
+    def read(self, measures: Mapping[str, object], options: Options) -> Recording:
+        identifier, numbers, language, voices = self.inputs.read(measures)
+        return identifier, numbers, self.doubts(options, language, voices)
 
     def answer_each(
         self, recordings: Sequence[Recording], options: Options
     ) -> tuple[list[Answer | InputError], Tally]:
-        """Answer recordings from `inputs.read`. A faulty one gets its error, and costs no other."""
-        values = np.array([numbers for _, numbers in recordings])
+        """Answer recordings from `read`. A faulty one gets its error, and costs no other."""
+        values = np.array([each[1] for each in recordings])
         problems = self.inputs.check(values)
         if problems:
             values = np.delete(values, list(problems), axis=0)
-        identities = [{"id": each[0]} for row, each in enumerate(recordings) if row not in problems]
-        scores, tally = self.score(values, options), Tally(self.name)
+        usable = [each for row, each in enumerate(recordings) if row not in problems]
+        identities = [{"id": each[0]} for each in usable]
+        doubts = np.array([each[2] for each in usable], np.intp) if self.can_doubt else None
+        scores, tally = self.score(values, options, doubts=doubts), Tally(self.name)
         tally.add_scores(self, scores, rejected=len(problems))
         answers = iter(self.writer.write(scores, options, identities))
         outcomes = [

@@ -4,13 +4,16 @@ from functools import cached_property
 
 import numpy as np
 
-from voicescreen.common.arrays import Floats, logit, sigmoid
+from voicescreen.audio.quality import UNCHECKED
+from voicescreen.common.arrays import Floats, Indices, logit, sigmoid
+from voicescreen.common.languages import agreed_language
 from voicescreen.evidence import TAIL
 from voicescreen.model_file import ModelFile
-from voicescreen.results import Call, Options
+from voicescreen.results import Options
 from voicescreen.scoring.exact_lime import BINS, ExactLime
 from voicescreen.scoring.inputs import Inputs
 from voicescreen.scoring.retakes import retake_reach
+from voicescreen.scoring.rulings import OTHER_LANGUAGE, UNCHECKED_VOICES, rulings_of
 from voicescreen.scoring.scores import Scores
 
 
@@ -20,10 +23,10 @@ class Scorer:
         self.inputs = Inputs(spec.features, spec.unused, spec.extractor)
         features = spec.features
         self.makes_calls = spec.evidence.beats_chance
-        self.calls: tuple[Call, Call] = (
-            ("clear", "refer") if self.makes_calls else ("inconclusive", "inconclusive")
-        )
-        """The call below the threshold, and from it upwards."""
+        self.rulings = rulings_of(spec)
+        self.can_doubt = bool(spec.language or spec.extractor)
+        self._centiles = np.array(spec.healthy_centiles or [])
+        self._percents = np.linspace(0, 100, len(self._centiles))
         self.features = [feature.name for feature in features]
         self._minimum, self._maximum, self._mean, self._slope, self._std = np.array(
             [(f.minimum, f.maximum, f.mean, f.slope, f.std) for f in features]
@@ -48,10 +51,26 @@ class Scorer:
     def _exact_lime(self) -> ExactLime:
         return ExactLime(self.spec.features, self.spec.intercept)
 
-    def score(self, rows: Floats, options: Options, takes: Floats | None = None) -> Scores:
+    def doubts(self, options: Options, language: object = None, voices: object = None) -> int:
+        """What stands against any call on a recording, given what its own fields say."""
+        if not self.can_doubt:
+            return 0
+        own = self.spec.language
+        is_foreign = own is not None and agreed_language(language, options.language) != own
+        is_unchecked = isinstance(voices, str) and voices.strip().lower() == UNCHECKED
+        return OTHER_LANGUAGE * is_foreign + UNCHECKED_VOICES * is_unchecked
+
+    def score(
+        self,
+        rows: Floats,
+        options: Options,
+        takes: Floats | None = None,
+        doubts: Indices | None = None,
+    ) -> Scores:
         """Score rows that passed `inputs.check`. Columns past the model's features are ignored.
 
         `takes` says how many recordings each row is the mean of, where that is not one.
+        `doubts` has each row's, where the rows have fields of their own.
         """
         values = np.ascontiguousarray(rows[:, : len(self.features)])
         clipped = np.minimum(np.maximum(values, self._minimum), self._maximum)
@@ -73,6 +92,12 @@ class Scorer:
         risk, low, high, population_risk, retake_low, retake_high = risks
         reaches, low_reaches, high_reaches, _, low_take, high_take = risks >= self.spec.threshold
         borderline = ((low_reaches != high_reaches) | (low_take != high_take)) & self.makes_calls
+        rulings, percentile = reaches.astype(np.intp), None
+        if self.can_doubt:
+            rulings += self.doubts(options) if doubts is None else doubts
+            borderline &= rulings < OTHER_LANGUAGE
+        if len(self._centiles):
+            percentile = np.interp(own, self._centiles, self._percents).round(1)
 
         bins = lime = None
         if options.with_lime:
@@ -97,7 +122,8 @@ class Scorer:
             retake_low=None if spread is None else retake_low,
             retake_high=None if spread is None else retake_high,
             population_risk=population_risk,
-            reaches_threshold=reaches,
+            healthy_percentile=percentile,
+            rulings=rulings,
             borderline=borderline,
             bins=bins,
             lime=lime,

@@ -33,7 +33,9 @@ class Scores(_Sliceable):
     retake_low: Floats | None
     retake_high: Floats | None
     population_risk: Floats
-    reaches_threshold: Flags
+    healthy_percentile: Floats | None
+    rulings: Indices
+    """Places among the scorer's `rulings`."""
     borderline: Flags
     bins: Indices | None
     lime: LimeFit | None

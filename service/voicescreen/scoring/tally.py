@@ -21,9 +21,11 @@ class Tally:
     outside_by_feature: dict[str, int] = field(default_factory=dict)
 
     def add_scores(self, scorer: Scorer, scores: Scores, rejected: int) -> None:
-        above = sum(scores.reaches_threshold.tolist())
-        for call, count in zip(scorer.calls, (len(scores.risk) - above, above), strict=True):
-            self.calls[call] = self.calls.get(call, 0) + count
+        # The two usual rulings are always counted, so that a count of 0 is known.
+        for place, count in enumerate(np.bincount(scores.rulings, minlength=2).tolist()):
+            if count or place < 2:
+                call = scorer.rulings[place].call
+                self.calls[call] = self.calls.get(call, 0) + count
         self.rejected += rejected
         self.sums += np.add.reduce(scores.clipped)
         rows, places = scores.was_clipped.nonzero()

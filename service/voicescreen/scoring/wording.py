@@ -6,9 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from voicescreen.audio.segmentation import HOW_TO_GET
 from voicescreen.audio.tasks import TASKS, task_of
+from voicescreen.common.languages import language_name
 from voicescreen.model_file import Feature, ModelFile
 from voicescreen.scoring.inputs import Input
+from voicescreen.scoring.rulings import OTHER_LANGUAGE, UNCHECKED_VOICES, Ruling, rulings_of
 
 NOTICE = "Research screening aid, not a diagnosis."
 
@@ -45,8 +48,8 @@ def notice_of(spec: ModelFile) -> str:
 
 def limits_of(spec: ModelFile) -> list[Limit]:
     """The gravest first."""
-    found = [_why_no_call(spec) or _clears_few(spec), _assumed(spec), _caveat(spec)]
-    return [limit for limit in found if limit]
+    gravest = _why_no_call(spec) or _clears_nobody(spec) or _clears_few(spec)
+    return [limit for limit in (gravest, _caveat(spec), _language(spec)) if limit]
 
 
 def _caveat(spec: ModelFile) -> Limit | None:
@@ -54,13 +57,25 @@ def _caveat(spec: ModelFile) -> Limit | None:
     return Limit(*re.split(r"(?<=\.) ", spec.caveat, maxsplit=1)) if spec.caveat else None
 
 
-def _assumed(spec: ModelFile) -> Limit | None:
-    if not spec.adaptation or spec.adaptation.patients:
+def _clears_nobody(spec: ModelFile) -> Limit | None:
+    if spec.has_met_patients:
         return None
     return Limit(
-        "This model was adapted with healthy volunteers only, so its sensitivity here is assumed, "
-        "not measured."
+        "This model was adapted on healthy volunteers alone, so it clears nobody.",
+        "How often it refers such people is known, and how many patients it finds is not.",
     )
+
+
+def _language(spec: ModelFile) -> Limit | None:
+    task = task_of(spec.extractor)
+    if spec.language:
+        return Limit(f"This model is for native speakers of {language_name(spec.language)} alone.")
+    if task and task.prompt.passages:
+        return Limit(
+            "This model does not say in which language it was tested.",
+            "Its figures hold for that language alone.",
+        )
+    return None
 
 
 def _clears_few(spec: ModelFile) -> Limit | None:
@@ -92,6 +107,35 @@ def _instead(spec: ModelFile) -> str:
     return "Instead, use a model that has, or ask for a clinical assessment."
 
 
+def _why_withheld(spec: ModelFile, place: int, ruling: Ruling) -> str | None:
+    """The whole summary of a ruling that is no call: the reason, and the way on."""
+    if ruling.reason == "chance":
+        return (
+            "Inconclusive: the risk neither refers nor clears anyone, because this model has not "
+            f"shown that it beats chance. {_instead(spec)}"
+        )
+    if ruling.reason == "no_patients_tested":
+        return (
+            "Inconclusive: nothing stands out from the healthy volunteers that this model was "
+            "adapted on. That does not rule the disease out, because it has not been tested on "
+            "patients like them. If there is any concern, ask for a clinical assessment."
+        )
+    causes = []
+    if spec.language and place & OTHER_LANGUAGE:
+        causes.append(
+            f"this model makes calls only for native speakers of {language_name(spec.language)}, "
+            f"and this person is not stated to be one. If they are, and spoke it here, give the "
+            f"language as {spec.language}. For another language, use a model that is made for it, "
+            "or adapt this one on your own speakers."
+        )
+    if place & UNCHECKED_VOICES:
+        causes.append(
+            "nothing checked that only one person speaks, because the segmentation model was not "
+            f"at hand. {HOW_TO_GET} Then measure the recording again."
+        )
+    return f"Inconclusive: {' Also, '.join(causes)}" if causes else None
+
+
 class Summariser:
     def __init__(
         self, spec: ModelFile, inputs: Sequence[Input], stability: Sequence[float]
@@ -101,10 +145,9 @@ class Summariser:
         if limits := limits_of(spec):
             pointer = "; see the model's notice." if limits[1:] or limits[0].detail else "."
             self._ending = f" {limits[0].headline.rstrip('.')}{pointer}"
-        self._no_call = not spec.evidence.beats_chance and (
-            "Inconclusive: the risk neither refers nor clears anyone, because this model has not "
-            f"shown that it beats chance. {_instead(spec)}"
-        )
+        self._no_call = [
+            _why_withheld(spec, place, each) for place, each in enumerate(rulings_of(spec))
+        ]
         self._reasons = {
             raises: [
                 f"{each.label} is {'higher' if (feature.coefficient > 0) == raises else 'lower'}"
@@ -114,11 +157,12 @@ class Summariser:
         }
 
     def summary(
-        self, refer: bool, borderline: bool, contributions: list[float], strongest: list[int]
+        self, ruling: int, borderline: bool, contributions: list[float], strongest: list[int]
     ) -> str:
         """Give the call, and the two stable measures that push most strongly toward it."""
-        if self._no_call:
-            return self._no_call
+        if withheld := self._no_call[ruling]:
+            return withheld
+        refer = bool(ruling)
         toward, named = 1 if refer else -1, []
         leads = is_net_toward = toward * sum(contributions) >= 0
         least = 0.0

@@ -1,47 +1,55 @@
-"""Recordings of one speaker as rows for an audio model."""
+"""Recordings as rows for an audio model."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
 from voicescreen import audio
+from voicescreen.audio import Measured, Outcome
+from voicescreen.audio.takes import without_repeats
 from voicescreen.errors import InputError, Problem, TooLargeError
+from voicescreen.results import Options
+from voicescreen.scoring.choice import choose_model
 from voicescreen.scoring.inputs import MAX_ID_LENGTH
 from voicescreen.scoring.loaded_model import LoadedModel
-from voicescreen.study.rows import Rows
+from voicescreen.study.rows import STATED, Rows, languages_in
+from voicescreen.tables.cells import no_text
 
-SPEAKER = "speaker"
 _APART = "Each task has its own model, so screen one task at a time."
 
 
-def measure_rows(
-    models: Mapping[str, LoadedModel], files: Iterable[tuple[str, bytes]]
-) -> tuple[LoadedModel, Rows]:
-    """Measure named recordings, and choose their model from `models`, which are by task.
+@dataclass(frozen=True)
+class Takes:
+    """Each field has an entry for each file."""
 
-    Raises `InputError`, with each one's advice, if none is usable.
-    """
-    wanted = next(iter(models)) if len(models) == 1 else None
-    names: list[str] = []
-    measures: list[dict[str, float]] = []
-    problems: dict[int, list[Problem]] = {}
-    names_by_task = defaultdict(list)
-    for place, (name, data) in enumerate(files):
-        names.append(name[-MAX_ID_LENGTH:])
-        try:
-            heard = audio.hear(data, wanted)
-        except InputError as error:
-            measures.append({})
-            problems[place] = error.problems
-        else:
-            measures.append(heard.measures)
-            names_by_task[heard.task].append(names[-1])
+    names: list[str]
+    speakers: Sequence[str]
+    outcomes: list[Outcome]
+    languages: pl.Series | None = None
+
+
+def task_wanted(models: Sequence[LoadedModel]) -> str | None:
+    """The one task that all the models are for. Raises `InputError` if one takes no audio."""
+    tasks = {model.audio_task().name for model in models}
+    return tasks.pop() if len(tasks) == 1 else None
+
+
+def audio_rows(
+    models: Sequence[LoadedModel], takes: Takes, options: Options, with_timeline: bool
+) -> tuple[LoadedModel, Rows]:
+    """Choose the model too. Raises `InputError`, with each file's advice, if none is usable."""
+    names = [name[-MAX_ID_LENGTH:] for name in takes.names]
+    outcomes = without_repeats(takes.outcomes, names, takes.speakers)
+    problems = {n: each.problems for n, each in enumerate(outcomes) if isinstance(each, InputError)}
     _need_one_usable(names, problems)
 
-    task = audio.one_task(names_by_task, _APART)
-    model = models[task.name]
+    task = audio.one_task(outcomes, names, _APART)
+    languages = no_text(len(names)) if takes.languages is None else takes.languages
+    model = choose_model(models, task.extractor, languages_in(languages, options))
+    heard = [each if isinstance(each, Measured) else None for each in outcomes]
+    measures = [each.measures if each else {} for each in heard]
     values = np.array(
         [[each.get(name, np.nan) for name in model.inputs.names] for each in measures]
     )
@@ -51,16 +59,30 @@ def measure_rows(
     labels = {
         "row": range(1, len(names) + 1),
         "id": names,
-        "speaker": [SPEAKER] * len(names),
+        "speaker": takes.speakers,
         "measures": pl.Series([each or None for each in measures], dtype=layout),
     }
-    return model, Rows(pl.DataFrame(labels), pl.Series(names), values, problems)
+    voices = pl.Series([each and each.voices for each in heard], dtype=pl.String)
+    shown = ("quality", "timeline") if with_timeline else ("quality",)
+    return model, Rows(
+        pl.DataFrame(labels),
+        pl.Series(names),
+        values,
+        problems,
+        stated=pl.DataFrame(dict(zip(STATED, (languages, voices), strict=True))),
+        heard=[{name: getattr(each, name, None) for name in shown} for each in heard],
+    )
 
 
 def _need_one_usable(names: list[str], problems: dict[int, list[Problem]]) -> None:
     if len(problems) == len(names):
         named = [
-            Problem(each.code, f"{names[place]}: {each.message}", "file", {"cause": each.message})
+            Problem(
+                each.code,
+                f"{names[place]}: {each.message}",
+                "file",
+                {"cause": each.message, **(each.context or {})},
+            )
             for place in sorted(problems)
             for each in problems[place]
         ]

@@ -11,7 +11,10 @@ MEANINGS = {
     "recordings": "How many of the speaker's recordings were used.",
     "rejected": "How many of the speaker's recordings could not be used.",
     "call": "refer: offer a clinical assessment. clear: no follow-up is indicated. "
-    "inconclusive: the model has not shown that it beats chance.",
+    "inconclusive: the evidence has not earned a call.",
+    "no_call_reason": "chance: the model has not shown that it beats chance. language: the "
+    "speaker's language is not given as the model's. no_patients_tested: nothing stands out, which "
+    "does not rule the disease out. voices_unchecked: nothing listened for a second voice.",
     "risk": "The score, from 0 to 1. It is scaled to the training cohort, and is not this "
     "person's chance of disease.",
     "risk_low": "The lower end of the 95% interval, had the model been fitted on other speakers.",
@@ -20,6 +23,7 @@ MEANINGS = {
     "retake_high": "The upper end of that range.",
     "borderline": "True where either range includes the threshold, so the call could well change.",
     "threshold": "A risk of this or more is referred.",
+    "healthy_percentile": "The share of the model's healthy speakers who score lower, 0 to 100.",
     "prevalence": "The share of the screened population that was taken to have the disease.",
     "population_risk": "The chance of disease with this score, at that prevalence.",
     "outside_training_range": "Measures that lay outside the training range. The nearest end of "

@@ -18,6 +18,8 @@ def answers_of(model: LoadedModel, block: ResultBlock, options: Options) -> Iter
     """The answers for a block's usable rows, a few at a time."""
     labels = block.labels if block.usable.all() else block.labels.filter(block.usable)
     identities = labels.to_dicts()
+    for identity, heard in zip(identities, block.heard, strict=False):
+        identity |= heard
     for start in range(0, len(identities), _SLICE_ROWS):
         span = slice(start, start + _SLICE_ROWS)
         answers = model.writer.write(

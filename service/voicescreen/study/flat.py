@@ -57,8 +57,11 @@ class FlatSink:
     def _results(self, block: ResultBlock) -> list[pl.Series]:
         model, scores, count = self._model, block.scores, len(block.scores.risk)
         unknown = pl.Series(dtype=pl.Float64).clear(count)
+        calls, reasons = zip(*model.rulings, strict=True)
+        percentile = scores.healthy_percentile
         columns: dict[str, Floats | Flags | pl.Series] = {
-            "call": pl.Series(model.calls).gather(scores.reaches_threshold.astype(np.uint32)),
+            "call": pl.Series(calls).gather(scores.rulings),
+            "no_call_reason": pl.Series(reasons, dtype=pl.String).gather(scores.rulings),
             "risk": scores.risk,
             "risk_low": scores.risk_low,
             "risk_high": scores.risk_high,
@@ -66,6 +69,7 @@ class FlatSink:
             "retake_high": unknown if scores.retake_high is None else scores.retake_high,
             "borderline": scores.borderline,
             "threshold": np.full(count, model.spec.threshold),
+            "healthy_percentile": unknown if percentile is None else percentile,
             "prevalence": np.full(count, self._options.prevalence),
             "population_risk": scores.population_risk,
             "outside_training_range": self._clipped_features(block),

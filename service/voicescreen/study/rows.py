@@ -1,26 +1,33 @@
 """A table's rows as a model's inputs, with what is wrong in each."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain
+from typing import Self
 
 import numpy as np
 import polars as pl
 
-from voicescreen.common.arrays import Flags, Floats
+from voicescreen.audio.quality import VOICES_FIELD
+from voicescreen.common.arrays import Flags, Floats, Indices
+from voicescreen.common.languages import LANGUAGE, language_code
 from voicescreen.common.text import listed, name_key, quoted
 from voicescreen.errors import InputError, Problem
-from voicescreen.results import Source, TableChoices
+from voicescreen.results import Options, Source, TableChoices
+from voicescreen.scoring.choice import choose_model
 from voicescreen.scoring.inputs import EXTRACTOR_FIELD, MAX_ID_LENGTH, Inputs, not_a_number
 from voicescreen.scoring.loaded_model import LoadedModel
 from voicescreen.study.carried import carried, own_columns
 from voicescreen.tables import ROW, SURPLUS, Table, Wanted
-from voicescreen.tables.cells import NumberReader, as_text
+from voicescreen.tables.cells import NumberReader, as_text, no_text
 from voicescreen.tables.labels import ID_COLUMNS, LabelColumns, Labels, id_places
 from voicescreen.tables.people import oxford_speakers, speakers_in
 from voicescreen.tables.short_rows import SHORT_ROW_ADVICE, shifted_left
 from voicescreen.tables.summaries import SummaryFinder
 from voicescreen.tables.table import list_columns
+
+STATED = (LANGUAGE, VOICES_FIELD)
 
 _BLOCK_ROWS = 12_000  # bounds scoring's working arrays, however narrow the table
 _EARLIER_ROWS = 200
@@ -47,6 +54,24 @@ class Rows:
     source: Source | None = None
     own: Sequence[pl.Series] = ()
     """The user's other columns, where an export is to carry them."""
+    stated: pl.DataFrame | None = None
+    """What each row says of its language and its voices, where the table has either column."""
+    doubts: Indices | None = None
+    heard: Sequence[Mapping[str, object]] = ()
+    """For audio: what each row's answer holds beside the measures."""
+
+    def doubted(self, model: LoadedModel, options: Options) -> Self:
+        """With `doubts`. A row whose language is unclear is rejected."""
+        if not model.can_doubt:
+            return self
+        doubts, problems = np.full(len(self.values), model.doubts(options)), dict(self.problems)
+        if self.stated is not None:
+            for fields, rows in self.stated.with_row_index().group_by(STATED):
+                try:
+                    doubts[rows["index"]] = model.doubts(options, *fields)
+                except InputError as error:
+                    problems |= {row: problems.get(row, error.problems) for row in rows["index"]}
+        return replace(self, doubts=doubts, problems=problems)
 
     @property
     def usable(self) -> Flags:
@@ -58,7 +83,32 @@ class Rows:
 def wanted_by(model: LoadedModel, choices: TableChoices) -> Wanted:
     """How `read_table` knows a study."""
     speaker = choices.speaker or model.spec.speaker_column or "speaker"
-    return Wanted(model.inputs.keys, frozenset({name_key(speaker)}), choices.sheet or None)
+    others = frozenset({name_key(speaker), EXTRACTOR_FIELD})
+    return Wanted(model.inputs.keys, others, choices.sheet or None)
+
+
+def model_for(table: Table, models: Sequence[LoadedModel], options: Options) -> LoadedModel:
+    """The first of `models`, unless the table's first rows are for another of them."""
+    if len(models) == 1 or (place := table.find(EXTRACTOR_FIELD)) is None:
+        return models[0]
+    first = next(table.chunks)
+    table.chunks = chain([first], table.chunks)
+    extractor = as_text(first[str(place)]).drop_nulls().first()
+    return choose_model(models, extractor, languages_in(_cells(table, first, LANGUAGE), options))
+
+
+def languages_in(cells: pl.Series, options: Options) -> list[str | None]:
+    """Those that choose the model. A cell that is no language costs its own row, later."""
+    codes = []
+    for cell in cells.unique(maintain_order=True):
+        with suppress(InputError):
+            codes.append(language_code(cell))
+    return [options.language] if options.language else codes
+
+
+def _cells(table: Table, chunk: pl.DataFrame, name: str) -> pl.Series:
+    place = table.find(name)
+    return no_text(len(chunk)) if place is None else as_text(chunk[str(place)])
 
 
 def other_columns(table: Table, model: LoadedModel, choices: TableChoices) -> dict[str, int]:
@@ -89,6 +139,9 @@ class RowReader:
         self._header, self._inputs = table.header, model.inputs
         self._extractor = table.find(EXTRACTOR_FIELD)
         self._check_extractor(first)
+        self._table = table
+        places = [*map(table.find, STATED)] if model.can_doubt else []
+        self._stated = [place for place in places if place is not None]
         self._found = match_columns(table, model.inputs)
         self._numbers = NumberReader(first, list(self._found.values()))
         self._summaries = SummaryFinder()
@@ -134,7 +187,10 @@ class RowReader:
                 pl.col("id").str.head(MAX_ID_LENGTH), pl.when(fits).then("speaker")
             )
         self._earlier = [chunk.tail(_EARLIER_ROWS)]
-        return Rows(labels, found.takes, values, problems, self._source)
+        stated = None
+        if self._stated:
+            stated = pl.DataFrame({name: _cells(self._table, chunk, name) for name in STATED})
+        return Rows(labels, found.takes, values, problems, self._source, stated=stated)
 
     def cells(self, chunk: pl.DataFrame) -> dict[str, float | str]:
         """The first row's filled cells by the model's names: numbers, or else their text."""
@@ -168,7 +224,7 @@ class RowReader:
             )
             yield labels["speaker"].is_null(), Problem("missing", message, column)
         yield chunk[SURPLUS] > 0, _OVERFLOW
-        used = [*self._found.values(), *self._named, *self._columns.places]
+        used = [*self._found.values(), *self._named, *self._columns.places, *self._stated]
         yield shifted_left(chunk, used, self._earlier), _SHIFTED
         for name in ("id", "speaker"):
             message = f"The {name} is longer than {MAX_ID_LENGTH} characters. Shorten it."

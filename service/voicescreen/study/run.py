@@ -1,9 +1,10 @@
 """Screening a study block by block, so that memory does not grow with its rows."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import compress
 from typing import Protocol, TypeVar
 
 import numpy as np
@@ -45,6 +46,8 @@ class ResultBlock:
     """For recordings: one `RowError` for each row that is not usable, in order."""
     twins: list[str | None] | None = None
     """For speakers, if any has near twins: theirs."""
+    heard: Sequence[Mapping[str, object]] = ()
+    """For audio: more fields for each usable row."""
 
 
 class Sink(Protocol):
@@ -65,7 +68,7 @@ def screen_study(
     """To `overlap` reading, scoring and writing pays for a long file, where cores are free."""
     tally, findings = Tally(model.name), Findings()
     with ThreadPoolExecutor(1) as reader, ThreadPoolExecutor(1) as scorer:
-        examined = map(findings.examined, row_blocks)
+        examined = (findings.examined(rows.doubted(model, options)) for rows in row_blocks)
         blocks = _result_blocks(
             model, _ahead(examined, reader) if overlap else examined, options, findings
         )
@@ -94,7 +97,9 @@ def _result_blocks(
     totals, details = SpeakerTotals(len(model.features)), SpeakerDetails()
     for rows in row_blocks:
         usable = rows.usable
-        scores = model.score(rows.values[usable] if rows.problems else rows.values, options)
+        values = rows.values[usable] if rows.problems else rows.values
+        doubts = None if rows.doubts is None else rows.doubts[usable]
+        scores = model.score(values, options, doubts=doubts)
         totals.add(rows.labels["speaker"], usable, scores)
         details.add(rows.labels["speaker"], rows.own)
         yield ResultBlock(
@@ -106,6 +111,7 @@ def _result_blocks(
             rows.values,
             rows.own,
             _errors(rows),
+            heard=[*compress(rows.heard, usable)],
         )
     findings.twins = near_twins(names := totals.names)
     yield from _speaker_blocks(model, totals, details.of(names), options, findings.twins)
@@ -127,7 +133,7 @@ def _speaker_blocks(
             "speakers",
             speakers.labels,
             usable,
-            model.score(speakers.means, options, speakers.takes),
+            model.score(speakers.means, options, speakers.takes, speakers.doubts),
             speakers.was_clipped,
             means,
             [column[speakers.span] for column in own],

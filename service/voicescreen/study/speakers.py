@@ -11,7 +11,7 @@ from itertools import islice
 import numpy as np
 import polars as pl
 
-from voicescreen.common.arrays import Flags, Floats
+from voicescreen.common.arrays import Flags, Floats, Indices
 from voicescreen.scoring.scores import Scores
 
 
@@ -25,6 +25,8 @@ class SpeakerBlock:
     means: Floats
     takes: Floats
     was_clipped: Flags
+    doubts: Indices
+    """A doubt about any of a speaker's recordings is one about them all together."""
 
 
 class SpeakerTotals:
@@ -33,6 +35,7 @@ class SpeakerTotals:
         self._sums = np.zeros((0, features))
         self._was_clipped = np.zeros((0, features), bool)
         self._counts = np.zeros((0, 2), np.int32)
+        self._doubts = np.zeros((0, 1), np.intp)
 
     def add(self, speakers: pl.Series, usable: Flags, scores: Scores) -> None:
         if not speakers.count():
@@ -48,7 +51,7 @@ class SpeakerTotals:
             lengths.to_numpy(),
         )
         if len(known) > len(self._sums):
-            for totals in (self._sums, self._was_clipped, self._counts):
+            for totals in (self._sums, self._was_clipped, self._counts, self._doubts):
                 totals.resize((len(known) * 9 // 8, totals.shape[1]), refcheck=False)
         named = codes >= 0
         np.add.at(self._counts.reshape(-1), (2 * codes + ~usable)[named], np.int32(1))
@@ -56,6 +59,8 @@ class SpeakerTotals:
         cells = (codes[usable & named, None] * width + np.arange(width)).ravel()
         np.add.at(self._sums.reshape(-1), cells, scores.clipped[scored].ravel())
         self._was_clipped.reshape(-1)[cells[scores.was_clipped[scored].ravel()]] = True
+        doubted = scored & (scores.rulings > 1)
+        np.bitwise_or.at(self._doubts[:, 0], codes[usable][doubted], scores.rulings[doubted] & ~1)
 
     @property
     def names(self) -> pl.Series:
@@ -75,4 +80,5 @@ class SpeakerTotals:
             }
             takes, was_clipped = recordings[usable].astype(float), self._was_clipped[span][usable]
             means = self._sums[span][usable] / takes[:, None]
-            yield SpeakerBlock(span, pl.DataFrame(labels), usable, means, takes, was_clipped)
+            doubts, frame = self._doubts[span, 0][usable], pl.DataFrame(labels)
+            yield SpeakerBlock(span, frame, usable, means, takes, was_clipped, doubts)

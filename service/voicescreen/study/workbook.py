@@ -49,11 +49,11 @@ class WorkbookSink(FlatSink):
         yield "Notice", model.writer.notice
         yield "Prevalence", f"{100 * self._options.prevalence:g}% were taken to have the disease."
         for level, about in model.writer.about.items() if model.makes_calls else ():
-            yield (
-                f"Sheet {level}",
-                f"On {about['tested_on']}, such results referred {about['sensitivity']:.0%} of "
-                f"patients and cleared {about['specificity']:.0%} of healthy people.",
-            )
+            did = f"{1 - about['specificity']:.0%} of healthy volunteers, and met no patients"
+            if about["sensitivity"] is not None:
+                did = f"{about['sensitivity']:.0%} of patients and cleared "
+                did += f"{about['specificity']:.0%} of healthy people"
+            yield f"Sheet {level}", f"On {about['tested_on']}, such results referred {did}."
         for sentence in findings.sentences:
             yield "Input", sentence
         prefixes = {name.partition(":")[0] + ":NAME" for name in self._columns if ":" in name}

@@ -8,6 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voicescreen.common.arrays import Floats, Indices
+from voicescreen.common.languages import LANGUAGE, agreed_language
+from voicescreen.common.text import listed
+from voicescreen.errors import InputError
 from voicescreen_training.statistics.speakers import speaker_means
 
 
@@ -17,7 +20,7 @@ class Columns:
 
     speaker: str
     label: str | None
-    """Without one, every speaker is taken as healthy."""
+    """None where the user has said that every speaker is healthy."""
     positive: str | None = None
     features: Sequence[str] = ()
     exclude: Sequence[str] = ()
@@ -27,6 +30,8 @@ class Columns:
     allow: Sequence[str] = ()
     """Measures, or the speaker column, that the user vouches for, whatever they look like."""
     drop_incomplete: bool = False
+    language: str | None = None
+    """Not a column, but the language of every row."""
 
 
 @dataclass(frozen=True)
@@ -61,10 +66,28 @@ class Cohort:
     is_binary: bool = True
     site: str | None = None
     extractor: str | None = None
+    languages: frozenset[str | None] = frozenset([None])
+    """As the rows state them."""
+    given_language: str | None = None
     vouched_for: frozenset[str] = frozenset()
     """The columns that the user allowed, whatever they look like."""
     omissions: Sequence[str] = ()
     """Sentences that count the rows and recordings which are not in the cohort."""
+
+    @property
+    def language(self) -> str | None:
+        """The one that all the speakers read in. A model is for one, so a mix is refused."""
+        remedy = f"If the column is not meant for this, add --exclude {LANGUAGE}."
+        try:
+            found = {agreed_language(each, self.given_language) for each in self.languages}
+        except InputError as error:
+            raise InputError(f"In the column {LANGUAGE}: {error} {remedy}") from None
+        if len(found) > 1:
+            raise InputError(
+                f"The column {LANGUAGE} holds {listed(sorted(e or 'gaps' for e in found))}, and a "
+                f"model is for one language. Give each language its own table. {remedy}"
+            )
+        return found.pop()
 
     @property
     def speaker_labels(self) -> Floats:

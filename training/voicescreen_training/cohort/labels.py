@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from voicescreen.common.arrays import Flags, Floats
-from voicescreen.common.text import listed, name_key, quoted
+from voicescreen.common.text import listed, quoted
 from voicescreen.errors import InputError
 from voicescreen_training.cohort.roles import words_in
 from voicescreen_training.cohort.sheet import Sheet
@@ -22,8 +22,6 @@ _NAMES_HEALTH = re.compile(
     r"(c|k)on?tr|ctr?l|health|gesund|normal|unaffect|neg|volunt"
     r"|(hcs?|no[nt]?|without|free|well|sa(n[oi]s?|ins?)|temoins?)$"
 )
-_ANYONE = {"patient", "case"}  # which ids use for controls too
-_NAMES_A_LABEL = frozenset("status label diagnosis dx group class".split()) | _ILL
 
 
 def names_a_class(word: str) -> bool:
@@ -69,27 +67,6 @@ def read_target(
     else:
         raise InputError(f"{name} holds {holds}. Say which value means disease with --positive.")
     return text.eq_missing(disease).to_numpy().astype(float), disease, True
-
-
-def refuse_unnamed_label(sheet: Sheet, places: list[int]) -> None:
-    """Without a label everyone is healthy, which is wrong if one of these columns says not."""
-    for place in places:
-        name, levels = sheet.names[place], {*_label_text(sheet, place).drop_nulls()}
-        if name_key(name) in _NAMES_A_LABEL:
-            found = levels - _WELL - _NO if len(levels) > 1 else levels & (_ILL | _YES)
-        else:  # as in the path site1/PD/a.wav, but not in a word that every row has
-            found = {
-                level
-                for level in levels
-                if _ILL.intersection(re.findall(r"[^\W\d_]+", level)) - _ANYONE
-            }
-            found = (found if found != levels else set()) | (levels & _ILL)
-        if found:
-            raise InputError(
-                f"Without --label every speaker is taken as healthy, but {name} holds "
-                f"{quoted(min(found))}. Add --label {quoted(name)} or, if that does not mean the "
-                f"disease, --exclude {quoted(name)}."
-            )
 
 
 def _label_text(sheet: Sheet, place: int) -> pl.Series:

@@ -7,9 +7,12 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from voicescreen.audio.quality import UNCHECKED, VOICES_FIELD
 from voicescreen.audio.tasks import task_of
+from voicescreen.collection.sheets import MEASURED_KEYS
 from voicescreen.common.arrays import Flags, Floats, Indices
 from voicescreen.common.files import path_text
+from voicescreen.common.languages import LANGUAGE
 from voicescreen.common.text import counted, listed, name_key, quoted
 from voicescreen.errors import InputError
 from voicescreen.scoring.inputs import EXTRACTOR_FIELD
@@ -23,7 +26,7 @@ from voicescreen.tables.summaries import SummaryFinder
 from voicescreen_training.cohort import faults
 from voicescreen_training.cohort.contents import Cohort, Columns, Identities
 from voicescreen_training.cohort.details import detail_rows, spread_details
-from voicescreen_training.cohort.labels import missing_labels, read_target, refuse_unnamed_label
+from voicescreen_training.cohort.labels import missing_labels, read_target
 from voicescreen_training.cohort.leaks import refuse_leaky_ids
 from voicescreen_training.cohort.roles import (
     Roles,
@@ -123,10 +126,11 @@ class _Reader:
         return roles
 
     def _spare(self, roles: Roles) -> list[int]:
-        """The columns that have no role, and that the user has not excluded."""
+        """The columns that have no role, were not measured, and were not excluded by the user."""
         used = {self._speaker, self._label, *roles.features, *roles.covariates}
         used |= {*self._matched.values(), *map(self.sheet.table.require, self.columns.exclude)}
-        return [place for place in range(len(self.sheet.names)) if place not in used]
+        keys = enumerate(map(name_key, self.sheet.names))
+        return [place for place, key in keys if place not in used and key not in MEASURED_KEYS]
 
     def _label_gaps(self) -> dict[int, Flags]:
         if self._label is None:
@@ -217,7 +221,6 @@ class _Reader:
         sheet, names = self.sheet, self.sheet.names
         ids, speakers = self._speakers()
         if self._label is None:
-            refuse_unnamed_label(sheet, self._spare(roles))
             target, positive, is_binary = np.zeros(len(speakers)), None, True
         else:
             target, positive, is_binary = read_target(
@@ -245,8 +248,22 @@ class _Reader:
             site=None if self._site is None else names[self._site],
             vouched_for=self._vouched_for,
             extractor=self._extractor,
-            omissions=omissions,
+            languages=self._languages(),
+            given_language=self.columns.language,
+            omissions=[*omissions, *self._unchecked()],
         )
+
+    def _languages(self) -> frozenset[str | None]:
+        table = self.sheet.table
+        place = table.find(LANGUAGE)
+        if place is None or place in map(table.require, self.columns.exclude):
+            return frozenset([None])
+        return frozenset(self.sheet.text(place).unique())
+
+    def _unchecked(self) -> Iterator[str]:
+        place = self.sheet.table.find(VOICES_FIELD)
+        if count := place is not None and int((self.sheet.text(place) == UNCHECKED).sum()):
+            yield f"Nothing listened for a second voice in {counted(count, 'recording')}."
 
 
 def _read_time(sheet: Sheet, place: int) -> Floats:

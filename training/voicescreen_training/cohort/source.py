@@ -57,9 +57,9 @@ def open_source(path: Path, columns: Columns, audio: Audio, model: LoadedModel |
             audio.naming
         )
 
-    task = next(iter(model.for_audio())) if model else audio.task
+    task = model.audio_task().name if model else audio.task
     _require_before_measuring(listing, [*roles, *columns.covariates, columns.site or PATH])
-    measured = measure_listing(listing, task, audio.jobs)
+    measured, _ = measure_listing(listing, task, audio.jobs)
     source = _table(as_csv(measured), wanted)
     if refused := len(listing.files) - len(measured):
         note = f"Of {counted(len(listing.files), 'recording')}, {refused:,} could not be measured."

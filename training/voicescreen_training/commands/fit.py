@@ -37,11 +37,10 @@ def fit(
     sensitivity: options.Sensitivity = None,
     prevalence: options.Prevalence = DEFAULT_PREVALENCE,
     repeats: options.Repeats = 10,
-    credit: Annotated[str | None, Option(help="Whose data this is, for the card.")] = None,
-    caveat: Annotated[str | None, Option(help="A sentence for the notice in every answer.")] = None,
-    notes: Annotated[
-        Path | None, Option(metavar="FILE", help="Markdown in UTF-8 to add to the card.")
-    ] = None,
+    language: options.Language = None,
+    credit: options.Credit = None,
+    caveat: options.Caveat = None,
+    notes: options.Notes = None,
     task: options.Task = None,
     sheet: options.Sheet = None,
     names: options.Names = None,
@@ -61,7 +60,7 @@ def fit(
         raise InputError(
             "Say which columns hold the speaker and the label: --speaker COL --label COL."
         )
-    added = notes.read_text("utf-8-sig", errors="replace") if notes else None
+    added = steps.read_notes(notes)
     cohort = steps.read(table, context.params | {"speaker": speaker, "label": label})
     recipe = Recipe(sensitivity or Recipe.sensitivity, keep, seed, repeats=repeats)
     training = train(cohort, recipe, credit=credit, caveat=caveat, jobs=jobs)

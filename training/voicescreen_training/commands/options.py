@@ -5,9 +5,9 @@ from typing import Annotated
 
 from typer import Argument, BadParameter, Option
 
-from voicescreen.cli.options import Jobs, Names, People, Sheet, Task
+from voicescreen.cli.options import Jobs, Language, Names, People, Sheet, Task
 
-__all__ = ["Jobs", "Names", "People", "Sheet", "Task"]
+__all__ = ["Jobs", "Language", "Names", "People", "Sheet", "Task"]
 
 
 def _fraction(value: float | None) -> float | None:
@@ -21,9 +21,9 @@ SiteCohort = Annotated[
     Path, Argument(help="A table of measures, a manifest of recordings, or a folder of them.")
 ]
 Speaker = Annotated[str, Option(metavar="COL", help="Column that says who spoke.")]
-SiteLabel = Annotated[
-    str | None,
-    Option(metavar="COL", help="Column that says who is ill.", show_default="everyone is healthy"),
+SiteLabel = Annotated[str | None, Option(metavar="COL", help="Column that says who is ill.")]
+AllHealthy = Annotated[
+    bool, Option("--all-healthy", help="In place of --label: every speaker is a healthy volunteer.")
 ]
 Positive = Annotated[
     str | None, Option(metavar="VALUE", help="The label that means disease, where it is not plain.")
@@ -61,6 +61,17 @@ Sensitivity = Annotated[
         callback=_fraction,
     ),
 ]
+Specificity = Annotated[
+    float | None,
+    Option(
+        help="Without patients: the share of healthy volunteers' recordings not to refer.",
+        show_default="0.9",
+        callback=_fraction,
+    ),
+]
+Credit = Annotated[str | None, Option(help="Whose data this is, for the card.")]
+Caveat = Annotated[str | None, Option(help="A sentence for the notice in every answer.")]
+Notes = Annotated[Path | None, Option(metavar="FILE", help="Markdown in UTF-8 to add to the card.")]
 Prevalence = Annotated[
     float, Option(help="In the population to be screened, for the reports.", callback=_fraction)
 ]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from voicescreen.common.files import protect_inputs, write_folder
 from voicescreen.common.terminal import tell
+from voicescreen.errors import InputError
 
 if TYPE_CHECKING:
     from voicescreen.scoring.loaded_model import LoadedModel
@@ -18,10 +19,16 @@ def read(table: Path, given: Mapping[str, Any], model: "LoadedModel | None" = No
     from voicescreen.collection import Naming
     from voicescreen_training.cohort import Audio, Columns, read_cohort
 
+    if "all_healthy" in given and bool(given["label"]) == given["all_healthy"]:
+        raise InputError(
+            "Say who is ill, in one of two ways: name the column with --label COL or, if every "
+            "speaker is a healthy volunteer, say --all-healthy."
+        )
     roles: dict[str, Any] = {"speaker": "", "label": None}
     roles |= {each.name: given[each.name] for each in fields(Columns) if given.get(each.name)}
     people = given["people"] and Path(given["people"])
-    audio = Audio(Naming(given["names"], people, given["sheet"]), given.get("task"), given["jobs"])
+    naming = Naming(given["names"], people, given["sheet"], given.get("language"))
+    audio = Audio(naming, given.get("task"), given["jobs"])
     return read_cohort(table, Columns(**roles), audio, model)
 
 
@@ -29,3 +36,7 @@ def write(out: Path, files: Mapping[str, bytes | None], *inputs: Path | None) ->
     protect_inputs(filter(None, inputs), [out / name for name in files])
     if kept := write_folder(out, files):
         tell(f"The files that were in {out} before are kept in {kept}.")
+
+
+def read_notes(path: Path | None) -> str | None:
+    return path.read_text("utf-8-sig", errors="replace") if path else None

@@ -16,6 +16,8 @@ def validate(
     speaker: options.Speaker,
     out: options.Out,
     label: options.SiteLabel = None,
+    all_healthy: options.AllHealthy = False,
+    language: options.Language = None,
     positive: options.Positive = None,
     exclude: options.Exclude = None,
     covariates: options.Covariates = None,

@@ -9,6 +9,7 @@ from voicescreen.common.arrays import Floats, logit, sigmoid
 from voicescreen.model_file import ModelFile
 from voicescreen_training.cohort.offsets import Reference
 from voicescreen_training.fitting.penalties import log_loss
+from voicescreen_training.fitting.procedure import Recipe
 from voicescreen_training.fitting.retakes import retake_spread
 from voicescreen_training.fitting.sample import Sample
 from voicescreen_training.fitting.threshold import choose_threshold
@@ -34,17 +35,18 @@ class Adapted:
         return self.level + self.slope * _log_odds(self.parent, self.standardised(values))
 
 
-def adapt_procedure(parent: ModelFile, site: Sample, sensitivity: float) -> Adapted:
+def adapt_procedure(parent: ModelFile, site: Sample, recipe: Recipe) -> Adapted:
     reference = Reference.of(parent, site.labels, site.speakers)
     assert reference, "the checks have made sure of it"
     offsets = reference.offsets(site.values)
     before = _log_odds(parent, _standardised(parent, reference.moved_back(site.values, offsets)))
     if not site.labels.any():
         # The volunteers now score as the training speakers do, whom the fit has learnt by heart.
-        # New healthy people score higher than that, and the threshold was set for new people.
+        # New healthy people score higher than that, and the risk is scaled for new people.
         assert parent.healthy_log_odds is not None
         level = parent.healthy_log_odds - site.healthy_mean(before)
-        return Adapted(parent, reference, offsets, level, 1, parent.threshold, parent.retake_spread)
+        threshold = choose_threshold(level + before, site.speakers, 1 - recipe.specificity)
+        return Adapted(parent, reference, offsets, level, 1, threshold, parent.retake_spread)
     level, slope = recalibrate(before, site.labels, equal_weights(site.speakers))
     log_odds, ill, takes = level + slope * before, site.labels == 1, site.distinct_takes
     inherited = parent.retake_spread and parent.retake_spread * slope
@@ -54,7 +56,7 @@ def adapt_procedure(parent: ModelFile, site: Sample, sensitivity: float) -> Adap
         offsets,
         level,
         slope,
-        choose_threshold(log_odds[ill], site.speakers[ill], sensitivity),
+        choose_threshold(log_odds[ill], site.speakers[ill], recipe.sensitivity),
         retake_spread(log_odds[takes, None], site.speakers[takes]) or inherited,
     )
 

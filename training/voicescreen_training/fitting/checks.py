@@ -10,7 +10,7 @@ from voicescreen_training.cohort import Cohort
 from voicescreen_training.cohort.checks import check_speakers
 from voicescreen_training.fitting.procedure import Recipe
 from voicescreen_training.fitting.sample import Sample
-from voicescreen_training.fitting.threshold import patients_needed
+from voicescreen_training.fitting.threshold import speakers_needed
 from voicescreen_training.statistics.auc import separation
 
 GIVEAWAY_AUC = 0.99
@@ -19,6 +19,7 @@ _HEALTHY_NEEDED = 3
 
 def check_cohort(cohort: Cohort, recipe: Recipe) -> None:
     check_speakers(cohort)
+    _ = cohort.language  # which stops at a mix now, and not after the fitting
     check_size(cohort, recipe)
     strengths = separation(cohort.values, cohort.target)
     for name, strength in zip(cohort.features, strengths, strict=True):
@@ -30,17 +31,20 @@ def check_cohort(cohort: Cohort, recipe: Recipe) -> None:
             )
 
 
+def with_folds(speakers: int, recipe: Recipe) -> int:
+    """How many it takes for each fold to keep this many, after its share has been held out."""
+    return max(math.ceil(speakers * recipe.folds / (recipe.folds - 1)), recipe.folds)
+
+
 def check_size(cohort: Cohort, recipe: Recipe) -> None:
-    # Each fold must keep enough speakers after its share has been held out.
-    kept = (recipe.folds - 1) / recipe.folds
-    needed = max(math.ceil(patients_needed(recipe.sensitivity) / kept), recipe.folds)
+    needed = with_folds(speakers_needed(recipe.sensitivity), recipe)
     if cohort.patients < needed:
         raise InputError(
             f"There are too few speakers with the disease to aim at {recipe.sensitivity:g} "
             f"sensitivity: {cohort.patients}, where {needed} are needed. Add speakers, or lower "
             "--sensitivity."
         )
-    needed = max(math.ceil(_HEALTHY_NEEDED / kept), recipe.folds)
+    needed = with_folds(_HEALTHY_NEEDED, recipe)
     if cohort.healthy < needed:
         raise InputError(
             f"There are too few healthy speakers: {cohort.healthy}, where {needed} are needed so "
@@ -65,7 +69,7 @@ def check_sites(sample: Sample, names: list[str], recipe: Recipe) -> None:
                 "away and cannot be tested. Merge or remove it, or name the column as --covariate."
             )
         others = sample.take(np.flatnonzero(~here)).speaker_labels
-        needed = patients_needed(recipe.sensitivity)
+        needed = speakers_needed(recipe.sensitivity)
         if others.sum() < needed or (1 - others).sum() < _HEALTHY_NEEDED:
             raise InputError(
                 f"Without site {quoted(name)} there are too few speakers: {needed} with the "

@@ -37,10 +37,12 @@ def export_model(
     values = cohort.values[:, fitted.columns]
     return ModelFile(
         extractor=cohort.extractor,
+        language=cohort.language,
         intercept=model.intercept_[0],
         threshold=fitted.threshold,
         retake_spread=fitted.retake_spread,
         healthy_log_odds=fitted.healthy_log_odds,
+        healthy_centiles=fitted.healthy_centiles,
         target_sensitivity=recipe.sensitivity,
         features=[
             describe_feature(*each).model_copy(update=class_moments(each[-1], cohort))

@@ -28,6 +28,8 @@ def export_adapted(
     recipe: Recipe,
     evidence: Evidence | None,
     specificity: Estimate,
+    credit: str | None,
+    caveat: str | None,
 ) -> ModelFile:
     """`evidence` is None where the site had no patients."""
     old, earlier = parent.spec, parent.spec.adaptation
@@ -37,7 +39,11 @@ def export_adapted(
             old.features, cohort.values.T, adapted.offsets, strict=True
         )
     ]
+    sample, scores = Sample.of(cohort), adapted.log_odds(cohort.values)
     changes: dict[str, object] = {
+        "language": cohort.language,
+        "healthy_centiles": sample.healthy_centiles(scores),
+        "caveat": _caveat(old, evidence, caveat),
         "intercept": adapted.level + adapted.slope * old.intercept,
         "threshold": adapted.threshold,
         "retake_spread": adapted.retake_spread,
@@ -55,6 +61,7 @@ def export_adapted(
             healthy=cohort.healthy,
             slope=adapted.slope,
             specificity=specificity,
+            credit=credit,
             earlier_sha256=[
                 *(earlier.earlier_sha256 if earlier else ()),
                 old.provenance.data_sha256,
@@ -71,9 +78,8 @@ def export_adapted(
     if evidence:
         changes |= {
             "evidence": evidence,
-            "healthy_log_odds": Sample.of(cohort).healthy_mean(adapted.log_odds(cohort.values)),
+            "healthy_log_odds": sample.healthy_mean(scores),
             "target_sensitivity": recipe.sensitivity,
-            "caveat": _caveat(old, evidence),
             "features": [
                 each.model_copy(
                     update=class_moments(column.clip(each.minimum, each.maximum), cohort)
@@ -145,9 +151,12 @@ def _examples(
     return examples
 
 
-def _caveat(parent: ModelFile, evidence: Evidence) -> str | None:
+def _caveat(parent: ModelFile, evidence: Evidence | None, own: str | None) -> str | None:
     """The site's own weakness replaces the parent's. What the parent's author wrote stays."""
-    lead = "Of the model that it was adapted from: "
-    written = (parent.caveat or "").removeprefix(weakness(parent.evidence) or "").strip()
+    lead, written = "Of the model that it was adapted from: ", parent.caveat or ""
+    if evidence:
+        written = written.removeprefix(weakness(parent.evidence) or "").strip()
     inherited = written and lead + written.removeprefix(lead)
-    return " ".join(filter(None, [weakness(evidence), inherited])) or None
+    return (
+        " ".join(filter(None, [weakness(evidence) if evidence else None, own, inherited])) or None
+    )

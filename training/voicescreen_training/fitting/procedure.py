@@ -31,6 +31,8 @@ class Recipe:
     seed: int = 0
     folds: int = 4
     repeats: int = 10
+    specificity: float = 0.9
+    """What sets the threshold where there are no patients."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ class Fitted:
     threshold: float = math.nan
     retake_spread: float | None = None
     healthy_log_odds: float | None = None
+    healthy_centiles: list[float] | None = None
 
     def log_odds(self, values: Floats) -> Floats:
         result: Floats = self.pipeline.decision_function(values[:, self.columns])
@@ -65,6 +68,7 @@ def fit_procedure(train: Sample, recipe: Recipe) -> Fitted:
         threshold=threshold,
         retake_spread=retake_spread(log_odds.T[takes], train.speakers[takes]),
         healthy_log_odds=train.healthy_mean(log_odds.mean(axis=0)),
+        healthy_centiles=train.healthy_centiles(log_odds.mean(axis=0)),
     )
 
 

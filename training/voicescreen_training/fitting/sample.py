@@ -10,6 +10,8 @@ from voicescreen_training.cohort import Cohort
 from voicescreen_training.cohort.covariates import levels_of
 from voicescreen_training.statistics.speakers import equal_weights, speaker_means
 
+_FEWEST_FOR_CENTILES = 20
+
 
 @dataclass(frozen=True)
 class Sample:
@@ -35,6 +37,14 @@ class Sample:
 
     def healthy_mean(self, scores: Floats) -> float:
         return float(np.average(scores, weights=self.weights * (self.labels == 0)))
+
+    def healthy_centiles(self, scores: Floats) -> list[float] | None:
+        """Of the healthy speakers' mean scores, if they are enough to rank a person among."""
+        healthy = speaker_means(scores, self.speakers)[self.speaker_labels == 0]
+        if len(healthy) < _FEWEST_FOR_CENTILES:
+            return None
+        centiles: list[float] = np.percentile(healthy, range(101), method="hazen").round(4).tolist()
+        return centiles
 
     @property
     def distinct_takes(self) -> Indices:

@@ -1,4 +1,4 @@
-"""The threshold, from patients' out-of-fold scores."""
+"""The threshold, from the scores of patients or, where there are none, of healthy volunteers."""
 
 import math
 
@@ -12,15 +12,15 @@ from voicescreen_training.statistics.speakers import equal_weights
 _KERNEL_WIDTH = 0.7  # standard deviations, times patients ** -0.2
 
 
-def patients_needed(sensitivity: float) -> int:
-    """With fewer, even missing none of them would not vouch for the next patient."""
-    return max(math.ceil(1 / (1 - sensitivity) - 1 - 1e-9), 3)
+def speakers_needed(target: float) -> int:
+    """For a sensitivity or a specificity. With fewer, even no error would not vouch for it."""
+    return max(math.ceil(1 / (1 - target) - 1 - 1e-9), 3)
 
 
-def choose_threshold(log_odds: Floats, speakers: Indices, sensitivity: float) -> float:
-    """The risk above which `sensitivity` of the patients' smoothed scores lie.
+def choose_threshold(log_odds: Floats, speakers: Indices, referred: float) -> float:
+    """The risk above which the share `referred` of these speakers' smoothed scores lie.
 
-    Smoothing lets every patient near the lower end have a say, not the hardest one alone. It also
+    Smoothing lets every speaker near the threshold have a say, not the hardest one alone. It also
     widens the scores a little, which is the margin that a small cohort needs.
     """
     weights = equal_weights(speakers)
@@ -28,7 +28,7 @@ def choose_threshold(log_odds: Floats, speakers: Indices, sensitivity: float) ->
     width = max(_KERNEL_WIDTH * spread * weights.sum() ** -0.2, 1e-6)
 
     def excess(cut: float) -> float:
-        return float(np.average(ndtr((log_odds - cut) / width), weights=weights)) - sensitivity
+        return float(np.average(ndtr((log_odds - cut) / width), weights=weights)) - referred
 
     cut = brentq(excess, log_odds.min() - 10 * width, log_odds.max() + 10 * width)
     return float(np.clip(expit(cut), 1e-12, 1 - 1e-12))

@@ -22,8 +22,10 @@ def fitted_files(
     return _model(training, training.fitted.pipeline) | card | paper_files(training, prevalence, [])
 
 
-def adapted_files(site: SiteModel, name: str, prevalence: float = DEFAULT_PREVALENCE) -> Files:
-    card = build_adapted_card(site, name, prevalence)
+def adapted_files(
+    site: SiteModel, name: str, notes: str | None = None, prevalence: float = DEFAULT_PREVALENCE
+) -> Files:
+    card = build_adapted_card(site, name, notes, prevalence)
     return (
         _model(site, build_pipeline(site.spec)) | card | paper_files(site, prevalence, site.shifts)
     )

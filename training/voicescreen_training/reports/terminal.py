@@ -86,7 +86,7 @@ def _print_cohort(cohort: Cohort) -> None:
         *cohort.omissions,
     )
     if not cohort.label:
-        say("No --label was given, so every speaker is taken as healthy.")
+        say("Every speaker is taken as healthy.")
     elif cohort.positive:
         say(f"Disease is {cohort.label} = {cohort.positive}.")
     if len(cohort.speakers) == cohort.patients + cohort.healthy:

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from voicescreen.evidence import CovariateEvidence, Estimate, ExternalEvidence, Record
+from voicescreen.evidence import CovariateEvidence, Estimate, QuotedEvidence, Record
 from voicescreen_training.evidence.shifts import Shift
 
 Outcome = Literal["holds", "needs_adapting", "does_not_work", "too_small", "proves_nothing"]
@@ -35,13 +35,14 @@ class ModelFacts(Record):
     name: str
     version: str
     parent: str | None = Field(description="The model that it was adapted from.")
-    assumes_sensitivity: bool = Field(description="It was adapted with healthy speakers only.")
-    makes_calls: bool
+    has_met_patients: bool = Field(description="Not if it was adapted on volunteers alone.")
+    language: str | None
+    makes_calls: bool = Field(description="On this cohort.")
     threshold: float
     target_sensitivity: float
     prevalence: float = Field(description="In the cohort for which its risks are calibrated.")
-    recording: ExternalEvidence
-    speaker: ExternalEvidence
+    recording: QuotedEvidence
+    speaker: QuotedEvidence
 
 
 class CohortFacts(Record):
@@ -49,6 +50,7 @@ class CohortFacts(Record):
     sha256: str
     label: str | None
     positive: str | None
+    language: str | None = Field(description="Read only for a model that has one.")
     recordings: int
     patients: int
     healthy: int

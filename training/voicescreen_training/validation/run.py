@@ -32,6 +32,7 @@ class Validated(Trial):
 def validate_model(model: LoadedModel, cohort: Cohort) -> Validated:
     check_speakers(cohort)
     spec, adapted = model.spec, model.spec.adaptation
+    language = spec.language and cohort.language
     scores = model.score(cohort.values, Options(explain="none"))
     log_odds = scores.contributions.sum(axis=1) + spec.intercept
     recordings = Predictions.of_model(
@@ -44,19 +45,21 @@ def validate_model(model: LoadedModel, cohort: Cohort) -> Validated:
             name=model.name,
             version=model.version,
             parent=adapted.parent if adapted else None,
-            assumes_sensitivity=bool(adapted and not adapted.patients),
-            makes_calls=model.makes_calls,
+            has_met_patients=spec.has_met_patients,
+            language=spec.language,
+            makes_calls=model.makes_calls and language in (None, spec.language),
             threshold=spec.threshold,
             target_sensitivity=spec.target_sensitivity,
             prevalence=spec.evidence.prevalence,
-            recording=spec.evidence.most_external("recording"),
-            speaker=spec.evidence.most_external("speaker"),
+            recording=spec.quoted("recording"),
+            speaker=spec.quoted("speaker"),
         ),
         cohort=CohortFacts(
             source=cohort.source,
             sha256=cohort.sha256,
             label=cohort.label,
             positive=cohort.positive,
+            language=language,
             recordings=len(log_odds),
             patients=cohort.patients,
             healthy=cohort.healthy,

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from voicescreen.common.arrays import logit
+from voicescreen.common.languages import language_name
 from voicescreen.common.text import counted, listed
 from voicescreen.evidence import Estimate
 from voicescreen_training.evidence.covariates import confounder_warnings
@@ -61,11 +62,11 @@ def judge(measured: Measured) -> Verdict:
 def _claims(measured: Measured) -> Iterator[_Claim]:
     for figure in MATERIAL_FALL:
         for level in ("speaker", "recording"):
-            own = getattr(getattr(measured.model, level), figure).value
-            if figure == "sensitivity":  # the target is all that was promised
-                own = min(own, measured.model.target_sensitivity)
-            if here := getattr(getattr(measured, level), figure):
-                yield _Claim(figure, level, here, own)
+            own, here = (getattr(getattr(of, level), figure) for of in (measured.model, measured))
+            # The target is all that was promised.
+            promised = measured.model.target_sensitivity if figure == "sensitivity" else 1
+            if own and here:
+                yield _Claim(figure, level, here, min(own.value, promised))
 
 
 def _decide(measured: Measured, claims: list[_Claim]) -> tuple[Outcome, str, str]:
@@ -87,7 +88,7 @@ def _decide(measured: Measured, claims: list[_Claim]) -> tuple[Outcome, str, str
     if any(
         each.has_failed or (each.is_exceeded and not measured.cohort.patients) for each in claims
     ):
-        if model.assumes_sensitivity:
+        if not model.has_met_patients:
             advice = (
                 "Do not use its calls here. The site differs by more than an offset, or the "
                 f"volunteers were unlike these speakers. {_WITH_PATIENTS}"
@@ -114,8 +115,9 @@ def _decide(measured: Measured, claims: list[_Claim]) -> tuple[Outcome, str, str
         headline = f"The cohort is too small to tell the disease from {confounders}."
         advice = "Record patients and healthy speakers who are alike in that, and validate again."
         return "too_small", headline, advice
-    if not model.makes_calls:
-        headline = "The model beats chance here, but needs adapting before it makes calls."
+    if not (model.makes_calls and model.has_met_patients):
+        does = "clears anyone" if model.makes_calls else "makes calls"
+        headline = f"The model beats chance here, but needs adapting before it {does}."
         return "needs_adapting", headline, _WITH_PATIENTS
     if lacking := " and ".join({_WHO[each.figure]: 0 for each in claims if not each.is_confirmed}):
         headline = "The model beats chance here, but the cohort is too small to tell if it holds."
@@ -131,7 +133,7 @@ def _adapt(measured: Measured) -> str:
         return _WITH_PATIENTS
     return (
         "Run `voicescreen-train adapt` on these speakers to remove the site's offsets. "
-        "Its sensitivity here is then assumed, until you validate it with patients."
+        "It then refers, but clears nobody until you adapt it with patients too."
     )
 
 
@@ -139,35 +141,43 @@ def _share(estimate: Estimate) -> str:
     return f"{estimate.value:.0%} (95% interval {estimate.low:.0%} to {estimate.high:.0%})"
 
 
+def _originally(own: Estimate | None) -> str:
+    return f" On its original cohort, that was {own.value:.0%}." if own else ""
+
+
 def _results(measured: Measured) -> Iterator[str]:
-    here, own, cohort = measured.speaker, measured.model.speaker, measured.cohort
-    referred, cleared = "referred", "cleared"
-    if not measured.model.makes_calls:
+    model, here, cohort = measured.model, measured.speaker, measured.cohort
+    own, referred = model.speaker, "referred"
+    cleared = "cleared" if model.has_met_patients else "did not refer"
+    if model.language and cohort.language != model.language:
+        yield (
+            f"The model makes calls only for native speakers of {language_name(model.language)}. "
+            + (
+                f"These read in {language_name(cohort.language)}."
+                if cohort.language
+                else "These figures take the speakers to be such. If they are not, give --language."
+            )
+        )
+    if not model.makes_calls:
         referred, cleared = "would refer", "would clear"
-        yield "The model makes no calls, so these figures say what its threshold would do."
-    if here.sensitivity:
-        yield (
-            f"Of {counted(cohort.patients, 'patient')}, it {referred} {_share(here.sensitivity)}. "
-            f"On its original cohort, that was {own.sensitivity.value:.0%}."
-        )
-    if here.specificity:
-        yield (
-            f"Of {counted(cohort.healthy, 'healthy speaker')}, it {cleared} "
-            f"{_share(here.specificity)}. On its original cohort, that was "
-            f"{own.specificity.value:.0%}."
-        )
+        yield "The model makes no calls here, so these figures say what its threshold would do."
+    for who, did, found, before in (
+        (counted(cohort.patients, "patient"), referred, here.sensitivity, own.sensitivity),
+        (counted(cohort.healthy, "healthy speaker"), cleared, here.specificity, own.specificity),
+    ):
+        if found:
+            yield f"Of {who}, it {did} {_share(found)}.{_originally(before)}"
     if here.auc:
         yield (
             f"It gave the patient the higher risk in {_share(here.auc)} of patient-healthy pairs. "
-            "This is the AUC: a coin toss gives 50%, and on its original cohort it was "
-            f"{own.auc.value:.0%}."
+            f"This is the AUC, where a coin toss gives 50%.{_originally(own.auc)}"
         )
         if here.auc.high < 0.5:
             yield (
                 f"That is worse than chance. Check that disease is {cohort.label} = "
                 f"{cohort.positive}."
             )
-        elif USEFUL_AUC <= here.auc.high < own.auc.value:
+        elif own.auc and USEFUL_AUC <= here.auc.high < own.auc.value:
             yield "It tells the two apart less well here, and adapting will not restore that."
 
 

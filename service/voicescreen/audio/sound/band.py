@@ -1,4 +1,4 @@
-"""Bring every recording to one channel, one band and one level."""
+"""Bring every recording to one band and one level."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,15 +9,6 @@ from voicescreen.common.arrays import Floats
 # The gain rises between the first two frequencies and falls between the last two. Mains hum and
 # rumble lie below the band, and a telephone carries nothing above it.
 _EDGES_HZ = (60, 100, 3400, 3800)
-
-
-def strongest_channel(channels: NDArray[np.float32]) -> tuple[Floats, Floats]:
-    """The channel with the most power in the band: as recorded, and limited to the band.
-
-    Channels are never mixed, because two of opposite phase would cancel.
-    """
-    versions = ((samples, _limit_band(samples)) for samples in map(_centred, channels))
-    return max(versions, key=lambda pair: pair[1].std())
 
 
 def at_one_level(samples: Floats) -> Floats:
@@ -35,11 +26,11 @@ def level_db(samples: Floats, times: Floats) -> Floats:
     return np.asarray(10 * np.log10(power / window.sum() + 1e-20))
 
 
-def _centred(samples: NDArray[np.float32]) -> Floats:
+def centred(samples: NDArray[np.float32]) -> Floats:
     return np.asarray(samples.astype(np.float64) - samples.mean(dtype=np.float64))
 
 
-def _limit_band(samples: Floats) -> Floats:
+def limit_band(samples: Floats) -> Floats:
     # The padding keeps the end from ringing into the start, and makes the length quick to factor.
     size = (len(samples) // 8192 + 2) * 8192
     ramp = np.interp(np.fft.rfftfreq(size, 1 / RATE), _EDGES_HZ, (0, 1, 1, 0))

@@ -5,17 +5,23 @@ Full scale is ignored, so a normalised peak passes and clipping that was turned 
 
 import numpy as np
 
+from voicescreen.audio.quality import Figure, Gate
+from voicescreen.audio.refusals import CLIPPED
 from voicescreen.common.arrays import Floats
 
+_PILED_UP = Figure("flat_top_pct", "share of loud samples at the wave's ends", "%", CLIPPED)
+_PEAKEDNESS = Figure("peakedness", "wave's peakedness (1 for a square wave)", "", CLIPPED)
 
-def is_clipped(loud: Floats) -> bool:
+
+def check_clipping(gate: Gate, loud: Floats) -> None:
     """Judge the loud parts of a recording, before any filter."""
-    # Unclipped, a voice has about 0.25 of its samples piled up, and a sine wave 0.32.
-    piled_up, kurtosis = _piled_up(loud), _kurtosis(loud)
+    # Unclipped, a voice has about 25% of its samples piled up, and a sine wave 32%.
+    piled_up = 100 * _piled_up(loud)
+    gate.at_most(_PILED_UP, piled_up, 33)
     # Lossy encoding ripples the flat tops, but the wave stays square. A soft, high voice is
     # nearly a sine wave, which is as flat but has no sudden steps.
-    is_square = kurtosis < (1.8 if piled_up > 0.29 else 1.6) and _kurtosis(np.diff(loud[::2])) > 2.2
-    return piled_up > 0.33 or is_square
+    if _kurtosis(np.diff(loud[::2])) > 2.2:
+        gate.at_least(_PEAKEDNESS, _kurtosis(loud), 1.8 if piled_up > 29 else 1.6)
 
 
 def _kurtosis(samples: Floats) -> float:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, groupby
+from typing import Any, cast
 
 import av
 import av.logging
@@ -31,6 +32,7 @@ RATE = 16_000
 _CODECS = (
     "aac", "adpcm_ima_qt", "adpcm_ima_wav", "adpcm_ms", "alac", "amrnb", "amrwb", "flac", "gsm_ms",
     "libopus", "mp3", "mp3float", "opus", "vorbis", "pcm_alaw", "pcm_mulaw", "pcm_s8", "pcm_u8",
+    "wmav1", "wmav2", "wmapro", "wmalossless", "wmavoice",
     *(f"pcm_{size}{end}" for size in ("s16", "s24", "s32", "f32", "f64") for end in ("le", "be")),
 )  # fmt: skip
 
@@ -40,44 +42,50 @@ _ALLOWED = {
     "format_whitelist": ",".join(each.demuxer for each in FORMATS),
     "protocol_whitelist": "none",
     "codec_whitelist": ",".join(_CODECS),
+    "max_probe_packets": "1",  # or it searches a WAV file for other formats, which takes 15 ms
 }
 
 # A file that was cut short, or that ends in a tag, has a broken packet at the edge.
 _TOLERATED_BAD_PACKETS = 2
 # In a pause, these send a marker for every 20 ms, which FFmpeg does not decode.
-_SKIP_PAUSES = ("amrnb", "amrwb")
+_MARK_PAUSES = ("amrnb", "amrwb")
+# Timestamps jitter, and a few milliseconds of silence would break up a vowel.
+_SHORTEST_GAP_SECONDS = 0.05
 _SHORTEN = "Send a part of it: half a minute is enough."
 
 
 @dataclass(frozen=True, slots=True)
-class Decoded:
+class Channel:
     samples: NDArray[np.float32]
-    """At `RATE`, shaped (channels, time)."""
+    """At `RATE`."""
     recorded_hz: int
     codec: str
 
 
-def decode(data: bytes) -> Decoded:
-    """Decode a file's first audio stream."""
+def decode(data: bytes) -> list[Channel]:
+    """Every channel of every audio track."""
     if len(data) > MAX_BYTES:
         raise TooLargeError(f"The file is larger than {MAX_BYTES // 2**20} MiB. {_SHORTEN}")
     if data.startswith(b"RIFX"):  # FFmpeg would read its samples in the wrong order, as noise
         raise refusal(refusals.unsupported("big-endian WAV"))
     gc.collect(1)  # the last file's resampler sits in a cycle, with FFmpeg's buffers
+    channels: list[Channel] = []
     try:
         with _open(data) as container:
-            stream = _audio_stream(container)
-            samples = _resample(_within_limits(_frames(container, stream)))
-            codec = stream.codec_context
-            decoded = Decoded(samples, codec.rate, codec.codec.canonical_name)
+            first, *others = _audio_streams(container)
+            channels += _channels_of(container, first)
+            for index in [stream.index for stream in others]:
+                with _open(data) as again:  # not every format can be rewound
+                    channels += _channels_of(again, cast(av.AudioStream, again.streams[index]))
+                _check_format(len(channels), RATE)
     except (InputError, MemoryError):
         raise
     except Exception as error:
         # Damaged files surface as FFmpeg's errors and as many of Python's own.
         raise refusal(_why_unreadable(data)) from error
-    if not np.isfinite(samples).all():
+    if not channels or not all(np.isfinite(each.samples).all() for each in channels):
         raise refusal(refusals.UNREADABLE)
-    return decoded
+    return channels
 
 
 def _open(data: bytes) -> InputContainer:
@@ -90,6 +98,7 @@ def _why_unreadable(data: bytes) -> refusals.Reason:
     """FFmpeg names a format that it recognises, but may not open, in its log alone."""
     level = av.logging.get_level()
     av.logging.set_level(av.logging.ERROR)
+    av.logging.set_skip_repeated(False)  # or a second file of the same format would go unnamed
     with av.logging.Capture() as log, suppress(Exception):
         _open(data).close()
     av.logging.set_level(level)
@@ -99,13 +108,25 @@ def _why_unreadable(data: bytes) -> refusals.Reason:
     return refusals.UNREADABLE if not data or SIGNATURE.match(data) else refusals.NOT_AUDIO
 
 
-def _audio_stream(container: InputContainer) -> av.AudioStream:
+def _audio_streams(container: InputContainer) -> list[av.AudioStream]:
     known = [stream for stream in container.streams.audio if stream.codec_context is not None]
     streams = [stream for stream in known if stream.codec_context.name in _CODECS]
     if not streams:
         others = (refusals.unsupported(each.codec_context.codec.long_name) for each in known)
         raise refusal(next(others, refusals.UNREADABLE))
-    return streams[0]
+    _check_format(len(streams), RATE)
+    return streams
+
+
+def _channels_of(container: InputContainer, stream: av.AudioStream) -> list[Channel]:
+    parts = list(_resampled(_with_gaps(_frames(container, stream))))
+    if not parts:
+        return []
+    # Where a joined file turns from mono to stereo, the mono part belongs to both channels.
+    count = max(map(len, parts))
+    whole = np.hstack([np.resize(part, (count, part.shape[1])) for part in parts])
+    codec = stream.codec_context
+    return [Channel(samples, codec.rate, codec.codec.canonical_name) for samples in whole]
 
 
 def _frames(container: InputContainer, stream: av.AudioStream) -> Iterator[av.AudioFrame]:
@@ -114,46 +135,55 @@ def _frames(container: InputContainer, stream: av.AudioStream) -> Iterator[av.Au
         try:
             yield from stream.decode(packet)
         except (av.InvalidDataError, av.PatchWelcomeError):
-            if stream.codec_context.name in _SKIP_PAUSES and packet.size < 10:
-                yield _silence_for(stream.codec_context)
-                continue
-            bad_packets += 1
+            bad_packets += not (stream.codec_context.name in _MARK_PAUSES and packet.size < 10)
             if bad_packets > _TOLERATED_BAD_PACKETS:
                 raise
 
 
-def _silence_for(codec: av.AudioCodecContext) -> av.AudioFrame:
-    frame = av.AudioFrame.from_ndarray(np.zeros((1, codec.rate // 50), np.float32), "fltp", "mono")
-    frame.sample_rate = codec.rate
-    return frame
+def _with_gaps(frames: Iterator[av.AudioFrame]) -> Iterator[tuple[float, av.AudioFrame]]:
+    """Each frame, with the seconds of silence that its timestamp says were left out before it.
 
-
-def _within_limits(frames: Iterator[av.AudioFrame]) -> Iterator[av.AudioFrame]:
-    """Judge the decoded frames themselves, because a header can be absent or wrong."""
-    seconds = 0.0
+    The limits are judged here, on what was decoded, because a header can be absent or wrong.
+    """
+    seconds, origin = 0.0, None
     for frame in frames:
-        if frame.sample_rate > MAX_RATE_HZ or frame.layout.nb_channels > MAX_CHANNELS:
-            raise TooLargeError(
-                f"The recording has more than {MAX_CHANNELS} channels or a sample rate above "
-                f"{MAX_RATE_HZ:,} Hz. Record in mono at 44,100 or 48,000 Hz."
-            )
-        if frame.sample_rate < MIN_RATE_HZ:
-            raise refusal(refusals.LOW_SAMPLE_RATE)
-        seconds += frame.samples / frame.sample_rate
+        _check_format(frame.layout.nb_channels, frame.sample_rate)
+        gap = 0.0
+        if frame.time is not None:
+            origin = frame.time - seconds if origin is None else origin
+            gap = frame.time - origin - seconds
+            if gap < -1:  # a joined file starts its clock again
+                origin += gap
+            gap *= gap > _SHORTEST_GAP_SECONDS
+        seconds += gap + frame.samples / frame.sample_rate
         if round(seconds) > MAX_SECONDS:  # an encoder adds a moment of its own
             raise TooLargeError(f"The recording is over {MAX_SECONDS // 60} minutes. {_SHORTEN}")
-        yield frame
+        yield gap, frame
 
 
-def _resample(frames: Iterator[av.AudioFrame]) -> NDArray[np.float32]:
-    parts = []
-    # A resampler takes one kind of frame, and a joined MP3 or Ogg file can change its rate.
-    for _, alike in groupby(frames, lambda frame: frame.sample_rate):
+def _check_format(channels: int, rate: int) -> None:
+    if rate > MAX_RATE_HZ or channels > MAX_CHANNELS:
+        raise TooLargeError(
+            f"The recording has more than {MAX_CHANNELS} channels or a sample rate above "
+            f"{MAX_RATE_HZ:,} Hz. Record in mono at 44,100 or 48,000 Hz."
+        )
+    if rate < MIN_RATE_HZ:
+        finding = f"It is {rate:,} Hz, and must be at least {MIN_RATE_HZ:,} Hz."
+        raise refusal(refusals.LOW_SAMPLE_RATE.because(finding))
+
+
+def _resampled(frames: Iterator[tuple[float, av.AudioFrame]]) -> Iterator[NDArray[np.float32]]:
+    """Parts shaped (channels, time)."""
+    # A resampler takes one kind of frame, and a joined file can change its rate or its channels.
+    for _, alike in groupby(frames, lambda each: (each[1].sample_rate, each[1].layout.name)):
         # Further threads would gain nothing, and would live until the garbage collector ran.
         resampler = av.AudioResampler("flt", rate=RATE, threads=1)
-        for frame in chain(alike, [None]):
+        parts: list[NDArray[Any]] = []
+        for gap, frame in chain(alike, [(0, None)]):
+            if frame and gap:
+                shape = round(gap * RATE), frame.layout.nb_channels
+                parts.append(np.zeros(shape, np.float32))
             for part in resampler.resample(frame):
                 parts.append(part.to_ndarray().reshape(part.samples, -1))
-    if not parts:
-        raise refusal(refusals.UNREADABLE)
-    return np.concatenate(parts, dtype=np.float32).T
+        if parts:
+            yield np.concatenate(parts, dtype=np.float32).T

@@ -9,9 +9,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from voicescreen.audio.sound.band import level_db
 from voicescreen.audio.sound.decode import RATE
+from voicescreen.audio.sound.speakers import Speakers
 from voicescreen.common.arrays import Flags, Floats, Indices
 
 STEP_SECONDS = 0.01
+LOWEST_HZ, HIGHEST_HZ = 55, 650
 _MARGIN_SECONDS = 0.05
 _WINDOW = 256  # 32 ms at half the rate
 # Of the bands that make up timbre. All but the first lie within a telephone's range.
@@ -24,7 +26,7 @@ def frames_in(seconds: float) -> int:
 
 @dataclass(frozen=True, slots=True)
 class Sound:
-    """`recorded` and `limited` are samples at `RATE`. The rest have one entry for each frame."""
+    """`recorded` and `limited` are samples at `RATE`. Other arrays have an entry a frame."""
 
     recorded: Floats
     limited: Floats
@@ -37,15 +39,16 @@ class Sound:
     """Shaped (frames, bands)."""
     speech_db: Floats
     """The level above 300 Hz, where neither hum nor a microphone's bass response counts."""
+    speakers: Speakers
 
     @classmethod
-    def of(cls, recorded: Floats, limited: Floats) -> Self:
+    def of(cls, recorded: Floats, limited: Floats, speakers: Speakers) -> Self:
         # The band ends below 4 kHz, so every second sample holds all of it. With a margin of
         # silence, a voice at the very edge of a file is found where it would be in a padded copy.
         half, half_rate = limited[::2], RATE // 2
         margined = np.pad(half, round(_MARGIN_SECONDS * half_rate))
         track = parselmouth.Sound(margined, half_rate, -_MARGIN_SECONDS).to_pitch_ac(
-            time_step=STEP_SECONDS, pitch_floor=55, pitch_ceiling=650, silence_threshold=0.005
+            STEP_SECONDS, LOWEST_HZ, pitch_ceiling=HIGHEST_HZ, silence_threshold=0.005
         )
         times, pitch = track.xs(), track.selected_array
         centres = np.clip((times * half_rate).astype(int), 0, len(half))
@@ -62,6 +65,7 @@ class Sound:
             level_db(limited, times),
             bands,
             10 * np.log10(bands[:, 1:].sum(axis=1)),
+            speakers,
         )
 
     @property

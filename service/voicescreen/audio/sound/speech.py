@@ -1,4 +1,4 @@
-"""Telling running speech from music, animals and noise, in any language."""
+"""A voice's level against its own loud parts, and whether it moves as speech does."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -14,12 +14,8 @@ _LEAST_VOWEL_SECONDS = 0.3
 _DRIFT_DB = 22  # a second that is quieter still is a pause
 _DRIFT_REACH = 4  # seconds
 
-_HIGHEST_PITCH_HZ = 400
 _LEAST_CONSONANTS_A_SECOND = 1
 _LEAST_VOWEL_CHANGE_DB = 4
-_LEAST_FALL_DB = 5.5
-_CRISP_FALL_DB = 10
-_LEAST_GLIDE_SEMITONES = 0.22
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,12 +42,6 @@ class Voice:
         vowels = voiced & (levels > -_VOWELS_DB)
         return cls(levels, drift, vowels) if vowels.sum() >= least else None
 
-    def fall_db(self, seconds: float, quantile: float) -> float:
-        """How far the level falls within this time of a vowel, among its steeper falls."""
-        lag = frames_in(seconds)
-        falls = (self.level_db[:-lag] - self.level_db[lag:])[self.vowels[:-lag]]
-        return float(np.quantile(falls, quantile))
-
     def dips(self, depth_db: float) -> int:
         """How often the level dips this far between two vowels that are close together."""
         reach = frames_in(0.2)
@@ -77,27 +67,18 @@ def _running_peak(levels: Floats) -> Floats:
 
 
 def speech_in(sound: Sound, frames: slice = slice(None)) -> Voice | None:
-    """The voice in these frames, if it speaks: changing vowels, cut up by consonants."""
+    """The voice in these frames, if it may speak: changing vowels, cut up by consonants.
+
+    That is enough to tell speech from a held vowel, though not from music.
+    """
     voice = Voice.of(sound, frames)
     if not voice:
         return None
-    vowels = voice.vowels
-    near_vowels = np.convolve(vowels, np.ones(frames_in(0.4)), "same") > 0
-    vowel_change = np.sqrt(band_balance(sound.band_power[frames][vowels]).var(axis=0).sum())
-    fall = voice.fall_db(0.05, 0.9)
-    is_speech = (
-        np.median(sound.hertz[frames][vowels]) <= _HIGHEST_PITCH_HZ
-        and voice.dips(8) >= _LEAST_CONSONANTS_A_SECOND * near_vowels.sum() * STEP_SECONDS
-        and vowel_change >= _LEAST_VOWEL_CHANGE_DB
-        and fall >= _LEAST_FALL_DB
-        # Notes keep their pitch and ring on. A monotone voice still stops short, and a voice in
-        # an echoing room still glides, so neither is taken for music.
-        and (
-            fall >= _CRISP_FALL_DB
-            or _glide(sound.semitones[frames], vowels) >= _LEAST_GLIDE_SEMITONES
-        )
-    )
-    return voice if is_speech else None
+    near_vowels = np.convolve(voice.vowels, np.ones(frames_in(0.4)), "same") > 0
+    consonants = voice.dips(8) / (near_vowels.sum() * STEP_SECONDS)
+    change = np.sqrt(band_balance(sound.band_power[frames][voice.vowels]).var(axis=0).sum())
+    speaks = consonants >= _LEAST_CONSONANTS_A_SECOND and change >= _LEAST_VOWEL_CHANGE_DB
+    return voice if speaks else None
 
 
 def band_balance(band_power: Floats) -> Floats:
@@ -107,10 +88,3 @@ def band_balance(band_power: Floats) -> Floats:
     """
     levels = 10 * np.log10(band_power[:, 1:])
     return np.asarray((levels - levels.mean(axis=1, keepdims=True)) / np.sqrt(levels.shape[1]))
-
-
-def _glide(semitones: Floats, vowels: Flags) -> float:
-    """The median change of pitch within 50 ms, octave errors aside."""
-    lag = frames_in(0.05)
-    steps = (semitones[lag:] - semitones[:-lag])[vowels[lag:] & vowels[:-lag]]
-    return float(np.median(np.abs((steps + 6) % 12 - 6))) if len(steps) else 0.0

@@ -13,5 +13,6 @@ TASKS = {task.name: task for task in sorted(_DECLARED, key=lambda task: task.ran
 
 
 def task_of(extractor: str | None) -> Task | None:
-    """The task that this release measures with the given extractor."""
-    return next((task for task in TASKS.values() if task.extractor == extractor), None)
+    """The task that an extractor measures, in this release or in another."""
+    family = (extractor or "").partition("/")[0]
+    return next((t for t in TASKS.values() if t.extractor.partition("/")[0] == family), None)

@@ -43,7 +43,8 @@ export const readPasted = (model, text, signal) =>
   parsed(post(`${routeOf(model)}/read`, text, {}, { signal }));
 
 /** The explained verdict for one recording, or for a speaker's recordings together. */
-export async function screenSubject(model, { level, recordings }, query, signal) {
+export async function screenSubject(model, { level, recordings, language }, options, signal) {
+  const query = { ...options, language };
   if (level === "speaker") return (await screenSpeaker(model, recordings, query, signal)).speakers[0];
   const body = JSON.stringify(recordings[0]);
   return parsed(post(`${routeOf(model)}/screen`, body, pinned(model, query), { signal }));
@@ -60,15 +61,18 @@ export async function screenSpeaker(model, recordings, query, signal) {
 export const screenTable = (model, table, query, options) =>
   post(`${routeOf(model)}/screen/batch`, table, pinned(model, query), options);
 
-/** The service hears the task, and its answer holds the measures. */
-export async function measureAudio(file, signal) {
-  const study = await parsed(post("v1/screen/audio", file, { explain: "none" }, { signal }));
-  return study.recordings[0];
+/** One person's files. The service hears the task, and its answer holds the measures. */
+export function measureAudio(files, signal) {
+  const form = new FormData();
+  for (const { name, bytes } of files) form.append("file", new Blob([bytes]), name);
+  return parsed(post("v1/screen/audio", form, { explain: "none" }, { signal }));
 }
 
 function post(route, body, query, { signal, accept = "application/json" }) {
   const given = new URLSearchParams(Object.entries(query).filter(([, value]) => value !== ""));
-  const seconds = body instanceof Blob ? HEAVY_SECONDS + body.size / BYTES_A_SECOND : PATIENCE_SECONDS;
+  const files = body instanceof FormData ? body.getAll("file") : [body];
+  const size = files.reduce((sum, file) => sum + file.size, 0);
+  const seconds = typeof body === "string" ? PATIENCE_SECONDS : HEAVY_SECONDS + size / BYTES_A_SECOND;
   const options = { method: "POST", body, headers: { Accept: accept }, signal };
   return request(`${route}?${given}`, options, seconds);
 }

@@ -1,4 +1,4 @@
-// Joins the three ways in to the result. Each way keeps its own model and subject.
+// Joins the three ways in to the result. Each way keeps its own model, language and subject.
 
 import { listModels } from "./api.js";
 import { byId, fill } from "./dom.js";
@@ -15,20 +15,36 @@ function optionFor(model) {
   return new Option(`${model.name} (${counted(used.length, "measure")})`, model.name);
 }
 
+const LANGUAGE_NAMES = new Intl.DisplayNames("en", { type: "language" });
+
+function languageOptions(models) {
+  const codes = new Set(models.map((model) => model.language).filter(Boolean));
+  const known = [...codes].map((code) => new Option(LANGUAGE_NAMES.of(code), code));
+  return [new Option("Choose…", ""), ...known, new Option("Another language", "")];
+}
+
 function start(models) {
-  const choice = byId("model");
+  const [choice, languages] = ["model", "language"].map(byId);
+  fill(languages, languageOptions(models));
   const ways = {};
   let current;
 
-  const show = ({ model, subject }) => showSubject(model ?? subject.model, subject);
+  const languageOf = (way) => languages.options[way.language].value;
+
+  function show(way) {
+    const model = way.model ?? way.subject.model;
+    languages.parentNode.hidden = !model.language && !model.task?.prompt.passage;
+    showSubject(model, { language: languageOf(way), ...way.subject });
+  }
 
   function addWay(name, startWay, offered, model) {
-    const way = { offered, model };
+    const way = { offered, model, language: 0 };
     const present = (subject) => {
       way.subject = subject;
       if (way === current) show(way);
     };
-    ways[name] = Object.assign(way, startWay({ present, prevalence, models }));
+    const language = () => languageOf(way);
+    ways[name] = Object.assign(way, startWay({ present, prevalence, language, models }));
     way.use(way.model);
   }
 
@@ -43,7 +59,13 @@ function start(models) {
     current?.leave?.();
     current = ways[name];
     fill(choice, current.offered.map(optionFor)).value = current.model?.name ?? "";
+    languages.selectedIndex = current.language;
     show(current);
+  });
+  languages.addEventListener("change", () => {
+    current.language = languages.selectedIndex;
+    if (current.useLanguage) current.useLanguage();
+    else show(current);
   });
   choice.addEventListener("change", () => {
     current.model = current.offered[choice.selectedIndex];

@@ -54,10 +54,17 @@ def build_card(
     }
 
 
-def build_adapted_card(site: SiteModel, name: str, prevalence: float = DEFAULT_PREVALENCE) -> Files:
+def build_adapted_card(site: SiteModel, name: str, notes: str | None, prevalence: float) -> Files:
     offsets = dict(zip(site.cohort.features, site.adapted.offsets, strict=True))
     files = _card(
-        "adapted.md.jinja", site, prevalence, name=name, shifts=site.shifts, offsets=offsets
+        "adapted.md.jinja",
+        site,
+        prevalence,
+        name=name,
+        notes=notes,
+        site=site,
+        shifts=site.shifts,
+        offsets=offsets,
     )
     return files | {"shifts.png": to_image(charts.shifts(site.shifts))}
 
@@ -69,6 +76,7 @@ def _card(template: str, made: Training | SiteModel, prevalence: float, **conten
     thousands = {
         level: thousand_people(about["sensitivity"], about["specificity"], prevalence)
         for level, about in scorer.writer.about.items()
+        if spec.has_met_patients
     }
     files: Files = dict.fromkeys(f"{name}.png" for name in _IMAGES)
     files["card.md"] = render(
@@ -100,7 +108,7 @@ def _card(template: str, made: Training | SiteModel, prevalence: float, **conten
 
 def _borderline_share(scorer: LoadedModel, cohort: Cohort) -> float:
     values = cohort.values[:, [*map(cohort.features.index, scorer.features)]]
-    scores = scorer.score(values, Options(explain="none"))
+    scores = scorer.score(values, Options(explain="none", language=scorer.spec.language))
     return float(np.average(scores.borderline, weights=equal_weights(cohort.speakers)))
 
 

@@ -29,7 +29,7 @@ MEASURES: tuple[Measure, ...] = (
             "The standard deviation of the syllables' loudness. Lower means less stress.",
             "dB", "loudness variation", 0, 60),
     _pauses("pause_length_s", "pause length in seconds",
-            "The median length of the pauses; 0.2 if there are none.",
+            "The median length of the pauses.",
             "seconds", lowest=0, highest=512),
     _pauses("pauses_per_minute", "number of pauses",
             "How often the reader pauses for 0.2 seconds or more.",

@@ -1,30 +1,28 @@
-"""Refuse speech whose pauses and pitch cannot be trusted."""
+"""Refuse speech whose pauses and pitch cannot be trusted. docs/audio.md has each limit's reason."""
 
 import numpy as np
 
-from voicescreen.audio.refusals import CLIPPED, Reason, refusal
-from voicescreen.audio.sound.clipping import is_clipped
-from voicescreen.audio.sound.frames import Sound, frames_in, window_means
+from voicescreen.audio.quality import OTHER_VOICES, Figure, Gate
+from voicescreen.audio.refusals import NOISY, Reason
+from voicescreen.audio.sound.clipping import check_clipping
+from voicescreen.audio.sound.frames import Sound, frames_in
 from voicescreen.audio.sound.speech import Voice
 from voicescreen.audio.tasks.reading import TASK
-from voicescreen.audio.tasks.reading.timing import SOUNDING_DB, Phrases
+from voicescreen.audio.tasks.reading.timing import QUIET, Phrases
 
-_LEAST_SECONDS = 10
-_LEAST_SPEAKING_SECONDS = 3
-# Any nearer, and the background crosses the level that counts as speech, which fills the pauses.
-_LEAST_BACKGROUND_DB = SOUNDING_DB + 3
-_LEAST_HUM_DB = 22
-_QUIET = 0.04  # even a reader who never pauses is silent for this share of the time
-_LEAST_FALL_DB = 17  # within 0.1 s, where a word ends abruptly
+SHORTEST_SECONDS = 12
+"""Of speaking. With less, a score is further off than it would be on a second reading."""
 
-_TOO_BRIEF = Reason(
-    "too_little_speech",
-    f"The speech lasts under {_LEAST_SECONDS} seconds, which is too short to measure.",
+_TOO_BRIEF = Reason("too_little_speech", "The reading is too short to give a steady score.")
+_SEVERAL_VOICES = Reason(
+    "several_voices",
+    "More than one person speaks.",
+    "Cut the recording so that it holds the reader alone, or record again with nobody else talking",
 )
-_NOISY = Reason(
-    "too_noisy",
-    "Noise or another voice is too loud to tell the pauses from the words.",
-    "Record again in a quieter room, with nobody else talking, and closer to the microphone",
+_NO_PAUSES = Reason(
+    "no_pauses",
+    "The reading has hardly any pauses: they were cut out, or other sound fills them.",
+    'Send the unedited recording, or record again in a quiet room with "skip silence" off',
 )
 _ECHOING = Reason(
     "too_much_echo",
@@ -32,48 +30,36 @@ _ECHOING = Reason(
     "Record again closer to the microphone, or in a smaller room with soft furnishings",
 )
 
-
-def check(sound: Sound, voice: Voice, phrases: Phrases) -> None:
-    is_brief = round(phrases.seconds) < _LEAST_SECONDS
-    if is_brief or phrases.speaking_seconds < _LEAST_SPEAKING_SECONDS:
-        raise refusal(_TOO_BRIEF, TASK)
-    if is_clipped(sound.loudest_voice()):
-        raise refusal(CLIPPED)
-    if -_background_db(voice, phrases) < _LEAST_BACKGROUND_DB or _hums(sound, voice, phrases):
-        raise refusal(_NOISY)
-    if voice.fall_db(0.1, 0.97) < _LEAST_FALL_DB:
-        raise refusal(_ECHOING)
-    if _has_another_voice(sound, voice, phrases):
-        raise refusal(_NOISY)
+_SPEAKING = Figure("speaking_s", "speaking time without pauses", "s", _TOO_BRIEF)
+_OTHERS = Figure(OTHER_VOICES, "others' share of the speech", "%", _SEVERAL_VOICES)
+_PAUSES = Figure("pause_share_pct", "time spent pausing", "%", _NO_PAUSES)
+_OVER_ROOM = Figure("over_background_db", "voice's lead over the background", "dB", NOISY)
+_OVER_HUM = Figure("over_hum_db", "voice's lead over hum and rumble", "dB", NOISY)
+_FALL = Figure("word_fall_db", "fall within 0.1 s of a word's end", "dB", _ECHOING)
 
 
-def _background_db(voice: Voice, phrases: Phrases) -> float:
-    """The usual level in the pauses, or in the quietest moments if noise has left few pauses.
-
-    It is taken against the voice where that is softer.
-    """
-    drift = voice.drift_db[phrases.span]
-    levels = voice.level_db[phrases.span] + drift - np.quantile(drift, 0.25)
-    pauses = levels[~phrases.speaking(len(voice.level_db))[phrases.span]]
-    return float(max(np.quantile(levels, _QUIET), np.median(pauses) if len(pauses) else -np.inf))
-
-
-def _hums(sound: Sound, voice: Voice, phrases: Phrases) -> bool:
-    """Hum lies below the band in which pauses are found, but it misleads the pitch track."""
-    quiet = np.quantile(sound.level_db[phrases.span], _QUIET)
-    return bool(np.quantile(sound.level_db[voice.vowels], 0.9) - quiet < _LEAST_HUM_DB)
-
-
-def _has_another_voice(sound: Sound, voice: Voice, phrases: Phrases) -> bool:
-    """Someone else goes on in the reader's gaps and, if loud, pulls the pitch track to and fro."""
-    levels, voiced = voice.level_db[phrases.span], sound.voiced[phrases.span]
-
-    def voiced_in_gaps(depth_db: float) -> float:
-        reach = frames_in(0.25)
-        gaps = window_means(np.pad(levels > -depth_db, reach), 2 * reach + 1) == 0
-        return float((gaps & voiced & (levels > -30)).sum() / max(gaps.sum(), 2 * reach))
-
-    heard = voiced & (levels > -SOUNDING_DB)
-    steps = np.abs(np.diff(sound.semitones[phrases.span]))[heard[1:] & heard[:-1]]
-    leaps = float(np.mean((steps > 2.5) & (np.abs(steps - 12) > 1.5)))  # octave errors aside
-    return voiced_in_gaps(9) > 0.33 or voiced_in_gaps(5) + 20 * leaps > 0.5
+def check(
+    gate: Gate,
+    sound: Sound,
+    voice: Voice,
+    phrases: Phrases,
+    over_room_db: float,
+    between: tuple[float, float],
+) -> None:
+    """A fault that can spoil another figure comes before it, so that the true cause is named."""
+    if round(phrases.seconds) < SHORTEST_SECONDS:
+        gate.at_least(_SPEAKING, phrases.speaking_seconds, SHORTEST_SECONDS, TASK)
+    check_clipping(gate, sound.loudest_voice())
+    gate.why_voices_unchecked = sound.speakers.why_unknown
+    if not gate.why_voices_unchecked:
+        gate.at_most(_OTHERS, 100 * sound.speakers.share_of_others(*between), 5.5)
+    gate.at_least(_PAUSES, phrases.pause_share_pct, 8)
+    gate.at_least(_OVER_ROOM, over_room_db, 22)
+    # Hum lies below the band in which pauses are found, but it misleads the pitch track.
+    quiet = np.quantile(sound.level_db[phrases.span], QUIET)
+    gate.at_least(_OVER_HUM, np.quantile(sound.level_db[voice.vowels], 0.9) - quiet, 22)
+    lag = frames_in(0.1)
+    falls = (voice.level_db[:-lag] - voice.level_db[lag:])[voice.vowels[:-lag]]
+    gate.at_least(_FALL, np.quantile(falls, 0.97), 17)
+    # Last, unless the whole reading is too short, because noise hides the soft words.
+    gate.at_least(_SPEAKING, phrases.speaking_seconds, SHORTEST_SECONDS, TASK)

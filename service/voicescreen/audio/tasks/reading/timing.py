@@ -9,7 +9,10 @@ from voicescreen.audio.sound.frames import STEP_SECONDS, frames_in, joined, runs
 from voicescreen.audio.sound.speech import Voice
 from voicescreen.common.arrays import Flags, Floats, Indices
 
-SOUNDING_DB = 22  # below the loud level
+_LOUD_WORDS_DB, _SOFT_WORDS_DB = 22, 27  # below the loud level
+_ABOVE_ROOM_DB = 5
+_SHORTEST_WORD = frames_in(0.02)  # of voice, as in a quick "the"
+QUIET = 0.04  # even a reader who never pauses is silent for this share of the time
 _SHORTEST_PAUSE_SECONDS = 0.2
 _SHORTEST_VOWEL = frames_in(0.03)
 # Speech this brief and this far from the rest is a remark, before or after the reading.
@@ -26,11 +29,11 @@ class Phrases:
     ends: Indices
 
     @classmethod
-    def of(cls, voice: Voice) -> Self | None:
-        starts, ends = runs(voice.level_db > -SOUNDING_DB)
-        # A breath or a turned page has no vowel in it, and does not end a pause.
-        vowels = np.cumulative_sum(voice.vowels, include_initial=True)
-        spoken = vowels[ends] - vowels[starts] >= _SHORTEST_VOWEL
+    def of(cls, sounding: Flags, voiced: Flags) -> Self | None:
+        starts, ends = runs(sounding)
+        # A breath or a turned page has no voice in it, and does not end a pause.
+        sums = np.cumulative_sum(voiced, include_initial=True)
+        spoken = sums[ends] - sums[starts] >= _SHORTEST_WORD
         starts, ends = joined(starts[spoken], ends[spoken], frames_in(_SHORTEST_PAUSE_SECONDS))
         if len(starts) < 2:
             return cls(starts, ends) if len(starts) else None
@@ -57,6 +60,10 @@ class Phrases:
         return self.speaking_seconds + float(self.pauses.sum())
 
     @property
+    def pause_share_pct(self) -> float:
+        return 100 * float(self.pauses.sum()) / self.seconds
+
+    @property
     def speaking_seconds(self) -> float:
         return float((self.ends - self.starts).sum()) * STEP_SECONDS
 
@@ -65,17 +72,35 @@ class Phrases:
         return np.asarray(np.searchsorted(edges, np.arange(frames), "right") % 2 == 1)
 
 
+def find_phrases(voice: Voice, voiced: Flags) -> tuple[Phrases, float] | None:
+    """The phrases, and how many dB the voice stands above the room where it is softer.
+
+    The loud words are found first. Their pauses give the room's level, and so how soft a word can
+    be and still be told from it.
+    """
+    loud = Phrases.of(voice.level_db > -_LOUD_WORDS_DB, voice.vowels)
+    if not loud:
+        return None
+    levels = (voice.level_db + voice.drift_db)[loud.span]
+    between = levels[~loud.speaking(len(voiced))[loud.span]]
+    room = max(np.quantile(levels, QUIET), np.median(between) if len(between) else -np.inf)
+    softest = np.maximum(room + _ABOVE_ROOM_DB - voice.drift_db, -_SOFT_WORDS_DB)
+    phrases = Phrases.of(voice.level_db > softest, voiced)
+    over_room = float(np.quantile(voice.drift_db[loud.span], 0.25) - room)
+    return (phrases, over_room) if phrases else None
+
+
 def timing_measures(voice: Voice, phrases: Phrases, voiced: Flags) -> dict[str, float]:
     pauses = phrases.pauses
-    pause_length = float(np.median(pauses)) if len(pauses) else _SHORTEST_PAUSE_SECONDS
-    voiced = voiced & phrases.speaking(len(voiced)) & (voice.level_db > -SOUNDING_DB)
+    pause_length = float(np.median(pauses))
+    voiced = voiced & phrases.speaking(len(voiced)) & (voice.level_db > -_LOUD_WORDS_DB)
     starts, ends = joined(*runs(voiced), _SHORTEST_VOWEL)
     stretches = (ends - starts)[ends - starts >= _SHORTEST_VOWEL] * STEP_SECONDS
     syllables = _syllable_levels(voice.level_db, voiced)
     return {
         "pause_length_log2": np.log2(pause_length),
         "pause_length_s": pause_length,
-        "pause_share_pct": 100 * pauses.sum() / phrases.seconds,
+        "pause_share_pct": phrases.pause_share_pct,
         "pauses_per_minute": 60 * len(pauses) / phrases.seconds,
         "reading_rate_syl_s": len(syllables) / phrases.seconds,
         "articulation_rate_syl_s": len(syllables) / phrases.speaking_seconds,

@@ -3,18 +3,21 @@
 import math
 from functools import partial
 
+import numpy as np
 import parselmouth
 
+from voicescreen.audio.heard import Heard, Timeline
+from voicescreen.audio.quality import Gate
 from voicescreen.audio.sound.band import at_one_level
 from voicescreen.audio.sound.decode import RATE
 from voicescreen.audio.sound.frames import Sound
-from voicescreen.audio.task import Heard
-from voicescreen.audio.tasks.vowel import gate
 from voicescreen.audio.tasks.vowel.classic import classic_measures
+from voicescreen.audio.tasks.vowel.gate import check_held, check_measured
 from voicescreen.audio.tasks.vowel.modulation import modulation_measures, track_contours
 from voicescreen.audio.tasks.vowel.steady import SteadyPart, find_steady_part
 
 _DELIBERATE_SECONDS = 2.5
+_CONTOUR_STEPS = 4  # one point for each 10 ms, as in a reading
 
 
 def hear(sound: Sound) -> Heard | None:
@@ -29,11 +32,14 @@ def _weight(part: SteadyPart) -> float:
     return part.seconds * (10 if part.is_apart else 3)
 
 
-def _measure(sound: Sound, part: SteadyPart) -> dict[str, float]:
+def _measure(sound: Sound, part: SteadyPart, gate: Gate) -> tuple[dict[str, float], Timeline]:
     steady = at_one_level(sound.limited[part.span])
     vowel = parselmouth.Sound(steady, RATE)
     contours = track_contours(vowel, part)
-    gate.check_held(steady, contours)
+    check_held(gate, steady, contours)
     measures = classic_measures(vowel, part) | modulation_measures(contours)
-    gate.check_measured(sound.recorded[part.span], measures)
-    return measures
+    check_measured(gate, sound.recorded[part.span], measures)
+    start, end = part.span.start / RATE, part.span.stop / RATE
+    shown = np.flatnonzero(contours.voiced)[::_CONTOUR_STEPS]
+    hertz = part.pitch_hz * 2 ** (contours.cents[shown] / 1200)
+    return measures, Timeline.of(start, end, [], start + contours.times[shown], hertz)

@@ -4,15 +4,12 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from voicescreen.audio.refusals import CLIPPED, NO_VOICE, TOO_LITTLE_VOICING, Reason, refusal
-from voicescreen.audio.sound.clipping import is_clipped
+from voicescreen.audio.quality import Figure, Gate
+from voicescreen.audio.refusals import NO_VOICE, TOO_LITTLE_VOICING, Reason
+from voicescreen.audio.sound.clipping import check_clipping
 from voicescreen.audio.tasks.vowel import TASK
 from voicescreen.audio.tasks.vowel.modulation import Contours
 from voicescreen.common.arrays import Floats
-
-_LEAST_VOICED_SHARE = 0.6
-_LEAST_OVERTONE_DB = -25
-_LEAST_HNR_DB = 3
 
 _FRAME = 1024
 _HOP = 320
@@ -22,26 +19,25 @@ _MACHINE_TONE = Reason(
     "The sound is a machine's tone or buzz, not a voice.",
     "Record again away from appliances",
 )
+_OVERTONE = Figure("overtone_db", "strongest overtone", "dB", _MACHINE_TONE)
+_DRIFT = Figure("pitch_drift_db", "pitch drift", "dB", _MACHINE_TONE)
+_VOICED = Figure("voiced_pct", "voiced share of the vowel", "%", TOO_LITTLE_VOICING)
+_CLARITY = Figure("hnr_db", "voice clarity", "dB", NO_VOICE)
 
 
-def check_held(steady: Floats, contours: Contours) -> None:
+def check_held(gate: Gate, steady: Floats, contours: Contours) -> None:
     """Refuse a steady part that is a pure tone or a broken voice."""
-    if _overtone_db(steady) < _LEAST_OVERTONE_DB:
-        raise refusal(_MACHINE_TONE, TASK)
-    if contours.voiced.mean() < _LEAST_VOICED_SHARE:
-        raise refusal(TOO_LITTLE_VOICING, TASK)
+    gate.at_least(_OVERTONE, _overtone_db(steady), -25, TASK)
+    gate.at_least(_VOICED, 100 * contours.voiced.mean(), 60, TASK)
 
 
-def check_measured(recorded: Floats, measures: Mapping[str, float]) -> None:
+def check_measured(gate: Gate, recorded: Floats, measures: Mapping[str, float]) -> None:
     """Refuse noise, a buzz or distortion. `recorded` is the steady part before any filter."""
-    if measures["hnr_db"] < _LEAST_HNR_DB:
-        raise refusal(NO_VOICE, TASK)
+    gate.at_least(_CLARITY, measures["hnr_db"], 3, TASK)
     # No voice holds its pitch to half a cent. Noise makes even a machine's pitch seem to wander,
     # so the bar rises with the noise. A square wave looks clipped, so this check comes first.
-    if measures["pitch_drift_db"] < max(-6, 12 - measures["hnr_db"]):
-        raise refusal(_MACHINE_TONE, TASK)
-    if is_clipped(recorded):
-        raise refusal(CLIPPED)
+    gate.at_least(_DRIFT, measures["pitch_drift_db"], max(-6, 12 - measures["hnr_db"]), TASK)
+    check_clipping(gate, recorded)
 
 
 def _overtone_db(samples: Floats) -> float:

@@ -23,6 +23,7 @@ _PERCENT_PER_DB = 100 * np.log(10) / 20
 class Contours:
     """The steady part, frame by frame. `cents` is relative to the usual pitch, 0 if unvoiced."""
 
+    times: Floats
     voiced: NDArray[np.bool_]
     cents: Floats
     level_db: Floats
@@ -33,7 +34,7 @@ def track_contours(sound: parselmouth.Sound, part: SteadyPart) -> Contours:
     track = sound.to_pitch_ac(time_step=_STEP_SECONDS, silence_threshold=0.005, **part.pitch_range)
     hertz = track.selected_array["frequency"]
     cents = 1200 * np.log2(np.where(hertz > 0, hertz / part.pitch_hz, 1))
-    return Contours(hertz > 0, cents, level_db(sound.values[0], track.xs()))
+    return Contours(track.xs(), hertz > 0, cents, level_db(sound.values[0], track.xs()))
 
 
 def modulation_measures(contours: Contours) -> dict[str, float]:

@@ -7,11 +7,12 @@ A search for the steadiest stretch would jump between near ties, and would hide 
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from voicescreen.audio.sound.decode import RATE
-from voicescreen.audio.sound.frames import Sound, frames_in
+from voicescreen.audio.sound.frames import HIGHEST_HZ, Sound, frames_in
 from voicescreen.audio.tasks.vowel.hold import Holds
-from voicescreen.common.arrays import Floats
+from voicescreen.common.arrays import Floats, Indices
 
 _SHORTEST_SECONDS = 1.0
 # Later, the speaker runs out of breath, and a long recording would differ from a short one.
@@ -20,6 +21,8 @@ _ONSET_SECONDS = 0.25
 _OFFSET_SECONDS = 0.15
 _LEAST_HELD_SHARE = 0.4
 _BRIEF_SECONDS = 1.5
+_TRUE_HARMONIC_DB = 8
+_WINDOW = 2048  # long enough to see between the harmonics of the lowest pitch
 _PAUSE, _WORD, _MUCH_TALK = frames_in(0.3), frames_in(0.7), frames_in(3)
 
 
@@ -67,13 +70,31 @@ def find_steady_part(sound: Sound) -> SteadyPart | None:
         return None
     return SteadyPart(
         span=slice(round(start * RATE), round(end * RATE)),
-        pitch_hz=_usual_pitch(sound.hertz[inside]),
+        pitch_hz=_usual_pitch(sound, inside),
         is_last=len(after) < _WORD,
         is_apart=bool((np.append(frames[0] - before, after - frames[-1]) >= _PAUSE).all()),
     )
 
 
-def _usual_pitch(hertz: Floats) -> float:
+def _usual_pitch(sound: Sound, frames: Indices) -> float:
     """The median pitch. A rough voice is often tracked an octave low, so the upper octave wins."""
-    upper = np.quantile(hertz, 0.75, method="nearest")
-    return float(np.median(hertz[np.abs(np.log2(hertz / upper)) < 0.5]))
+    hertz = sound.hertz[frames]
+    frames = frames[np.abs(np.log2(hertz / np.quantile(hertz, 0.75, method="nearest"))) < 0.5]
+    pitch, levels = float(np.median(sound.hertz[frames])), _harmonic_levels(sound, frames[::5])
+    # Where every second or third cycle differs, the wave repeats at a half or a third of the
+    # pitch. The true harmonics then stand far above the faint ones that lie between them.
+    for cycles in (2, 3):
+        true = np.arange(cycles, len(levels) - 1, cycles)
+        lead = levels[true] - np.maximum(levels[true - 1], levels[true + 1])
+        if lead.min() >= _TRUE_HARMONIC_DB and cycles * pitch <= HIGHEST_HZ:
+            return cycles * pitch
+    return pitch
+
+
+def _harmonic_levels(sound: Sound, frames: Indices) -> Floats:
+    """The mean level in dB at 0 to 7 times each frame's pitch."""
+    firsts = np.clip((sound.times[frames] * RATE).astype(int), 0, len(sound.limited))
+    windows = sliding_window_view(np.pad(sound.limited, _WINDOW // 2), _WINDOW)[firsts]
+    power = np.abs(np.fft.rfft(windows * np.hanning(_WINDOW))) ** 2
+    bins = np.rint(np.outer(sound.hertz[frames], range(8)) * _WINDOW / RATE).astype(int)
+    return np.asarray(10 * np.log10(np.take_along_axis(power, bins, 1).mean(axis=0) + 1e-20))

@@ -3,6 +3,10 @@
 import { byId, fill } from "../dom.js";
 import { prepareCapture, recordVoice } from "./microphone.js";
 
+const NO_PASSAGE =
+  "Choose the reader’s first language above, to see the passage. If there is none for it, any " +
+  "text in that language will do, but a call needs a model that is made for it.";
+
 const clock = (seconds) =>
   `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
 
@@ -68,14 +72,20 @@ export function startRecorder(onRecorded) {
     rest();
   }
 
-  function ask(chosen) {
+  function ask(chosen, language) {
     prompt = chosen;
-    fill(byId("passage"), prompt.passage);
+    showPassage(language);
     cancel();
+  }
+
+  function showPassage(language) {
+    const passage = prompt.passages[language];
+    byId("passage").lang = passage ? language : "en";
+    fill(byId("passage"), passage ?? (prompt.passage && NO_PASSAGE));
   }
 
   button.addEventListener("click", () => press());
   // Made ready while the service is known to be there. A failure is met again on recording.
   prepareCapture().catch(() => {});
-  return { ask, cancel, isRecording: () => recording !== null };
+  return { ask, showPassage, cancel, isRecording: () => recording !== null };
 }

@@ -10,7 +10,7 @@ import { startList } from "./list.js";
 
 const EMPTY = "Drop a table with one row for each recording and one column for each measure.";
 
-export function startTable({ present, prevalence }) {
+export function startTable({ present, prevalence, language }) {
   const [status, error, notes] = ["table-status", "table-error", "table-notes"].map(byId);
   const [speaker, id, sheet] = ["speaker-column", "id-column", "sheet"].map(byId);
   const nextRequest = newestOnly();
@@ -18,7 +18,12 @@ export function startTable({ present, prevalence }) {
   let file; // its name, and a promise of its content
   let content;
 
-  const choices = () => ({ speaker: speaker.value.trim(), id: id.value.trim(), sheet: sheet.value });
+  const choices = () => ({
+    speaker: speaker.value.trim(),
+    id: id.value.trim(),
+    sheet: sheet.value,
+    language: language(),
+  });
   const showList = startList((entry) => present({ ...JSON.parse(entry.subject), files: [file.name] }));
   const downloads = startDownloads(byId("table-downloads"), byId("download-error"), () => ({
     model,
@@ -53,7 +58,9 @@ export function startTable({ present, prevalence }) {
   function show(study) {
     const { source, recordings, rejected, warnings } = study;
     const referred = recordings.filter(({ call }) => call === "refer").length;
-    const calls = model.makes_calls ? `${whole(referred)} referred` : "all inconclusive";
+    const open = recordings.filter(({ call }) => call === "inconclusive").length;
+    const some = `${whole(referred)} referred${open ? `, ${whole(open)} inconclusive` : ""}`;
+    const calls = open && open === recordings.length ? "all inconclusive" : some;
     const screened = `${counted(recordings.length, "recording")} screened, ${calls}`;
     fill(status, `${screened}; ${whole(rejected.length)} rejected. ${howRead(source)}`);
     fill(notes, warnings.map(({ message }) => el("li", {}, message)));
@@ -101,7 +108,7 @@ export function startTable({ present, prevalence }) {
     fill(byId("table-formats"), `CSV, TSV, xlsx, Parquet or JSON, up to ${whole(model.max_batch_rows)} rows`);
     screen();
   }
-  return { use };
+  return { use, useLanguage: screen };
 }
 
 function readStudy(answer) {

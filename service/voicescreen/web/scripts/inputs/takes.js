@@ -6,6 +6,8 @@
 import { measureAudio } from "../api.js";
 import { bytesOf } from "./files.js";
 
+const CODEC_PADDING_SECONDS = 0.5;
+
 const areEqual = (one, other) =>
   one.length === other.length && one.every((byte, place) => byte === other[place]);
 
@@ -25,14 +27,30 @@ export function startTakes(models, onChange) {
     }
   }
 
+  /** Only the service can know one take in two formats, and only when it has both. */
+  async function refuseCopy(take, signal) {
+    const mayBeSame = (each) =>
+      each.measures &&
+      each.task.name === take.task.name &&
+      !(each.isRecorded && take.isRecorded) &&
+      Math.abs(each.seconds - take.seconds) < CODEC_PADDING_SECONDS;
+    const others = takes.filter(mayBeSame);
+    if (!others.length) return;
+    const { errors } = await measureAudio([...others, take], signal);
+    const repeat = errors.find(({ row }) => row > others.length);
+    if (repeat) throw new Error(repeat.message);
+  }
+
   async function measure(take) {
     const { signal } = take.removal;
     try {
       take.bytes ??= await bytesOf(take.file, limits);
       signal.throwIfAborted();
       admit(take);
-      const { measures, model } = await measureAudio(new Blob([take.bytes]), signal);
-      Object.assign(take, { measures, task: models.find(({ name }) => name === model.name).task });
+      const [{ measures, model, quality }] = (await measureAudio([take], signal)).recordings;
+      const { task } = models.find(({ name }) => name === model.name);
+      await refuseCopy(Object.assign(take, { task, seconds: quality.duration_s }), signal);
+      take.measures = quality.why_voices_unchecked ? { ...measures, voices: "unchecked" } : measures;
     } catch (refusal) {
       Object.assign(take, { fault: refusal.message, canRetry: refusal.isAboutInput === false });
     }

@@ -15,7 +15,7 @@ const UNNAMED = "Unnamed speaker";
 const isWaiting = (take) => !take.measures && !take.fault;
 const areSame = (one, other) => one.length === other.length && one.every((x, i) => x === other[i]);
 
-export function startVoice({ present, prevalence, models }) {
+export function startVoice({ present, prevalence, language, models }) {
   const [list, error, person] = ["takes", "voice-error", "person-id"].map(byId);
   const defaults = models
     .filter((each) => each.is_default_audio)
@@ -29,7 +29,14 @@ export function startVoice({ present, prevalence, models }) {
   let takesMade = 0;
   let owner = ""; // whose the takes are. Another id is the next person's, unless the user says not
 
-  const defaultFor = (task) => defaults.find((each) => each.task.name === task.name);
+  const tasks = [...new Map(defaults.map(({ task }) => [task.name, task])).values()];
+
+  function defaultFor(task) {
+    const able = defaults.filter((each) => each.task.name === task.name);
+    const speaking = (code) => able.find((each) => each.language === code);
+    return speaking(language()) ?? speaking(null) ?? able[0];
+  }
+
   const whose = () => person.value.trim() || UNNAMED;
   const isNextPerson = () => Boolean(owner) && person.value.trim() !== owner;
 
@@ -37,10 +44,10 @@ export function startVoice({ present, prevalence, models }) {
   function update() {
     owner = takes.all().length ? owner || (document.activeElement === person ? "" : person.value.trim()) : "";
     const measured = takes.all().filter((take) => take.measures);
-    const model = named ?? (measured.length ? defaultFor(measured[0].task) : expected);
+    const model = named ?? defaultFor((measured[0] ?? expected).task);
     const counting = measured.filter((take) => take.task.name === model.task.name);
-    if (model !== used.model || !areSame(counting, used.takes)) {
-      used = { model, takes: counting };
+    if (model !== used.model || language() !== used.language || !areSame(counting, used.takes)) {
+      used = { model, language: language(), takes: counting };
       opened = null;
       scoreList();
     }
@@ -55,7 +62,8 @@ export function startVoice({ present, prevalence, models }) {
     if (!scored.takes.length) return;
     try {
       const recordings = scored.takes.map((take) => take.measures);
-      scored.study = await screenSpeaker(scored.model, recordings, { explain: "none" }, signal);
+      const query = { explain: "none", language: scored.language };
+      scored.study = await screenSpeaker(scored.model, recordings, query, signal);
     } catch (refusal) {
       scored.failure = refusal.message;
     }
@@ -155,6 +163,7 @@ export function startVoice({ present, prevalence, models }) {
   const downloads = startDownloads(byId("voice-downloads"), error, async () => {
     const files = used.takes.map((take) => take.name).join(", ");
     const about = { speaker: whose(), files, screened: new Date().toLocaleDateString("sv") };
+    if (used.language) about.language = used.language;
     const rows = used.takes.map((take) => ({ id: take.name, ...about, ...take.measures }));
     const query = { speaker: "speaker", prevalence: prevalence() };
     const { model } = used;
@@ -187,15 +196,15 @@ export function startVoice({ present, prevalence, models }) {
 
   function ask(chosen) {
     expected = chosen;
-    recorder.ask(chosen.task.prompt);
+    recorder.ask(chosen.task.prompt, language());
     for (const [place, button] of taskButtons.entries()) {
-      button.ariaPressed = defaults[place].task.name === chosen.task.name;
+      button.ariaPressed = tasks[place].name === chosen.task.name;
     }
     update();
   }
 
-  const taskButtons = defaults.map((each) =>
-    el("button", { onclick: () => ask(each) }, each.task.prompt.title),
+  const taskButtons = tasks.map((task) =>
+    el("button", { onclick: () => ask(defaultFor(task)) }, task.prompt.title),
   );
   fill(byId("tasks"), taskButtons);
 
@@ -204,5 +213,10 @@ export function startVoice({ present, prevalence, models }) {
     byId("tasks").hidden = Boolean(named); // a named model takes its own task alone
     ask(named ?? defaultFor(expected.task));
   }
-  return { use, leave: recorder.cancel };
+
+  function useLanguage() {
+    recorder.showPassage(language());
+    update();
+  }
+  return { use, useLanguage, leave: recorder.cancel };
 }

@@ -1,7 +1,7 @@
 // The result. It belongs to one subject, and goes at once when another is given.
 //
 // Where there is nothing to screen, a subject is `{hint}`, perhaps with `retry()` and a `retryLabel`. Otherwise it is
-// `{title, level, recordings}`, with the measures of each recording. It may also have the `files`
+// `{title, level, language, recordings}`, with the measures of each recording. It may also have the `files`
 // that it came from, `isAudio`, and `review(problems)`, which hears of each outcome, shows a refusal
 // beside the fields at fault, and returns a hint if it could.
 
@@ -64,8 +64,8 @@ function showResult(verdict) {
   if (share === "") prevalenceBox.value = 100 * (share = verdict.population.prevalence);
   const inputs = new Map(model.inputs.map((input) => [input.name, input]));
   showVerdict(verdict, subject, model, inputs);
-  byId("meaning").hidden = !model.makes_calls;
-  if (model.makes_calls) showThousand(verdict, subject.level);
+  byId("meaning").hidden = !verdict.population.thousand;
+  if (verdict.population.thousand) showThousand(verdict, subject.level);
   showReasons(verdict, inputs, model.stable_from);
   showMeasured(model, subject.isAudio && subject.recordings);
   const [limit] = model.notice_parts.limits;

@@ -38,10 +38,12 @@ function origin({ files }, { name, version }) {
   return `From ${from}. Screened on ${when} by the model ${name}, version ${version}.`;
 }
 
-function gauge({ call, risk, risk_interval: [low, high], retake_interval: retake, threshold }) {
+function gauge(verdict) {
+  const { risk, risk_interval: [low, high], retake_interval: retake, threshold } = verdict;
+  const lower = verdict.healthy_percentile;
   const style = { "--risk": risk, "--low": low, "--high": high, "--threshold": threshold };
   const interval = `95% interval ${score(low, threshold)} to ${score(high, threshold)}`;
-  const makesCalls = call !== "inconclusive";
+  const makesCalls = [null, "no_patients_tested"].includes(verdict.no_call_reason);
   return [
     el(
       "p.reading",
@@ -71,6 +73,8 @@ function gauge({ call, risk, risk_interval: [low, high], retake_interval: retake
         { id: "retake" },
         `Another take would score ${retake.map((end) => score(end, threshold)).join(" to ")}.`,
       ),
+    lower !== null &&
+      el("p.note", { id: "percentile" }, `${wholePercent(lower / 100)} of the model’s healthy speakers score lower.`),
   ];
 }
 
