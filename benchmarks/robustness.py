@@ -122,7 +122,8 @@ def _cut_short(path, lengths):
     edges = np.array([timeline.start, *np.ravel(timeline.pauses), timeline.end])
     spoken = np.cumulative_sum(np.diff(edges) * (np.arange(len(edges) - 1) % 2 == 0))
     ends = np.interp(lengths, [0, *spoken], edges)
-    cuts = [encode(samples[: round(end * real.RATE) * (end + 5 < timeline.end)]) for end in ends]
+    # A cut that leaves out next to nothing tells nothing, so it is made too short to be scored.
+    cuts = [encode(samples[: round(real.RATE * (e if e + 5 < timeline.end else 1))]) for e in ends]
     return [real.candidates(each, "reading") for each in (*cuts, data)]
 
 
