@@ -16,6 +16,7 @@ Explain = Literal["all", "shap", "lime", "none"]
 Engine = Literal["exact", "library"]
 Call = Literal["refer", "clear", "inconclusive"]
 NoCallReason = Literal["chance", "language", "no_patients_tested", "voices_unchecked"]
+WarningCode = Literal["other_sheets", "near_twins", "identical_rows", "summary_words"]
 Level = Literal["recordings", "speakers"]
 
 DEFAULT_PREVALENCE = 0.01
@@ -241,7 +242,7 @@ class Source(BaseModel):
 
 
 class StudyWarning(BaseModel):
-    code: Literal["other_sheets", "near_twins", "identical_rows"]
+    code: WarningCode
     message: str
 
 

@@ -1,6 +1,7 @@
 """A call is made only where the evidence has earned it, by one rule through every interface."""
 
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -67,7 +68,7 @@ def test_every_interface_rules_alike(client, tmp_path, name, language, expected)
         assert answer["risk"] > 0
         assert len(answer["shap"]["contributions"]) == len(answer["lime"]["weights"]) == 3
         if answer["no_call_reason"] == "language":
-            assert f"give the language as {model.spec.language}" in answer["summary"]
+            assert f"language={model.spec.language}" in answer["summary"]
             assert (answer["borderline"], answer["population"]["thousand"]) == (False, None)
 
 
@@ -85,7 +86,7 @@ def test_they_say_that_this_rules_nothing_out(client):
     assert "does not rule the disease out" in summary
     described = client.get("/v1/models/reading-en").json()
     assert (described["can_clear"], described["target_sensitivity"]) == (False, None)
-    assert [each["sensitivity"] for each in described["most_external"].values()] == [None, None]
+    assert not re.search(r'sensitivity":(?!null)', client.get("/v1/models/reading-en").text)
 
 
 def test_a_stored_model_of_volunteers_stops_clearing_and_keeps_referring():

@@ -139,9 +139,9 @@ def test_a_named_model_or_task_takes_only_its_own_recordings(client, both):
     assert (result.returncode, "holds a held vowel" in result.stderr) == (1, True)
     result = run("voicescreen", "measure", both, "--task", "reading")
     assert (result.returncode, "aaah.wav" in result.stderr) == (3, True)
-    assert (
-        pl.read_csv(result.stdout.encode())["extractor"].to_list() == ["voicescreen-reading/2"] * 2
-    )
+    assert pl.read_csv(result.stdout.encode())["extractor", "refusal"].rows() == [
+        ("voicescreen-reading/2", refusal) for refusal in ("wrong_task", None, None)
+    ]
     assert run("voicescreen", "measure", both, "--task", "song").returncode == 2
 
 
@@ -167,13 +167,18 @@ def test_measure_takes_folders_and_manifests_and_loses_only_bad_files(takes, tmp
     assert (result.returncode, "gone.wav" in result.stderr) == (3, True)
     table = pl.read_csv(out, infer_schema=False)
     assert table.columns[:4] == ["path", "Speaker", "status", "extractor"]
-    assert table["Speaker", "status", "extractor"].rows() == [("007", "-1", EXTRACTOR)] * 2
+    assert table["Speaker", "status", "extractor"].rows() == [
+        *(("007", "-1", EXTRACTOR), ("008", "0", EXTRACTOR), ("007", "-1", EXTRACTOR))
+    ]
+    assert table["refusal"].to_list() == [None, "unreadable_audio", None]
     from_folder = pl.read_csv(
         run("voicescreen", "measure", takes).stdout.encode(), infer_schema=False
     )
-    assert from_folder["hnr_db"].equals(table["hnr_db"])
+    assert from_folder["hnr_db"].drop_nulls().equals(table["hnr_db"].drop_nulls())
     study = json.loads(run("voicescreen", "screen", out, "--model", "vowel", "--json").stdout)
     assert [each["speaker"] for each in study["speakers"]] == ["007"]
+    [error] = study["errors"]
+    assert (error["speaker"], error["code"]) == ("008", "unreadable_audio")
     assert "also an input" in run("voicescreen", "measure", manifest, "-o", manifest).stderr
 
 

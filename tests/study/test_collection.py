@@ -1,16 +1,23 @@
 """From folders, file names and a sheet of people to a table."""
 
 import io
+import re
+from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 import polars as pl
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from tests.audio.synthetic import encode, vowel
 from tests.servers import run
 from voicescreen import InputError, audio
 from voicescreen.collection import Naming, list_recordings
 from voicescreen_training.cohort import Columns, read_cohort
+
+LAYOUTS = ["{id}_{take}", "{id}_take{take}", "{id}/{take}", "{day}_{id}_t{take}", "{take}_{id}"]
 
 
 def listed(root, names, pattern=None, people=None, sources=(".",)):
@@ -30,15 +37,101 @@ def test_folders_and_names_become_columns(tmp_path, sources):
     assert found.rows() == [("HC", "HC-01", "1"), ("PD", "PD-01", "1"), ("PD", "PD-01", "2")]
 
 
-def test_a_sheet_is_joined_by_the_id_that_starts_a_name(tmp_path, capsys):
-    names = ["007_1.wav", "s1 take 2.wav", "S10_1.wav", "S10_b_1.wav", "S99.wav"]
+def test_a_sheet_is_joined_by_a_whole_part_of_the_name_and_says_how(tmp_path, capsys):
+    names = ["007_a.wav", "s1_take 2.wav", "S10_a.wav", "S10 b_a.wav", "S10S_a.wav", "S99.wav"]
     people = "Clinic list\nNo;Age;Patient\n1;70;S01\n2;71;S10\n3;72;S10 b\n4;73;7\n5;74;S11\n"
-    found = listed(tmp_path, names, people=people)
+    found = listed(tmp_path, [*names, ".Trash-1000/files/S1_bad.wav"], people=people)
     assert found["speaker", "Age"].rows() == [
-        *(("7", "73"), ("S10", "71"), ("S10 b", "72"), (None, None), ("S01", "70"))
+        *(("7", "73"), ("S10 b", "72"), (None, None), ("S10", "71"), (None, None), ("S01", "70"))
     ]
     said = capsys.readouterr().err
-    assert ("S99.wav" in said, "S11" in said) == (True, True)
+    assert all(each in said for each in ("'Patient'", "{Patient}_*", "S99.wav", "S11"))
+
+
+@pytest.mark.parametrize(
+    ("names", "people", "ages"),
+    [
+        ("101/1 101/2 102/1", "No,ID,age 1,101,61 2,102,62", ["61", "61", "62"]),
+        ("F1_1 F1_2 F1-2_1", "id,age F1,61 F1-2,62", ["62", "61", "61"]),
+        ("03_05_2024_101", "No,Patient,age 3,103,63 4,101,61", ["61"]),
+        ("PD_01_a PD_02_a", "No,Patient,age 1,PD_02,62 2,PD_01,61", ["61", "62"]),
+        ("May/S1_a June/S1_a", "id,age S1,61", ["61", "61"]),
+    ],
+)
+def test_where_two_readings_fit_it_prints_a_pattern_that_settles_it(tmp_path, names, people, ages):
+    files, people = [f"{each}.wav" for each in names.split()], people.replace(" ", "\n")
+    with pytest.raises(InputError) as caught:
+        listed(tmp_path, files, people=people)
+    found = []
+    for pattern in re.findall(r"--names '(.*?)'", str(caught.value)):
+        with suppress(InputError):
+            found.append(listed(tmp_path, files, pattern, people)["age"].to_list())
+    assert ages in found
+
+
+@pytest.mark.parametrize(
+    ("ending", "pattern"),
+    [(".wav", None), (".wav", "{speaker}"), (".wav", "{group}/{speaker}"), ("/a.wav", None)],
+)
+def test_one_id_in_two_groups_stops_even_under_a_pattern(tmp_path, ending, pattern):
+    files = [f"{each}{ending}" for each in ("PD/01", "PD/02", "HC/01")]
+    with pytest.raises(InputError, match="stands in the folders HC, PD"):
+        listed(tmp_path, files, pattern, "id,age\n1,61\n2,62")
+
+
+@pytest.mark.parametrize(
+    "people",
+    [
+        "Record ID,age,Complete?,Complete?,path\n101,71,yes,no,x\n102,68,no,no,y",
+        "record_id,event,age,updrs\n101,base,71,\n101,later,,22\n102,base,68,\n102,later,,0",
+    ],
+)
+def test_columns_that_are_not_used_cannot_stop_a_sheet(tmp_path, people):
+    found = listed(tmp_path, ["101_a.wav", "102_a.wav"], people=people)
+    assert found["speaker", "age"].rows() == [("101", "71"), ("102", "68")]
+
+
+def test_a_detail_on_which_a_persons_rows_disagree_is_not_chosen(tmp_path, capsys):
+    found = listed(tmp_path, ["S1.wav", "S2.wav"], people="id,ill\nS1,yes\nS1,no\nS2,no")
+    assert (found["ill"].to_list(), "empty: ill" in capsys.readouterr().err) == ([None, "no"], True)
+
+
+@st.composite
+def clinics(draw):
+    """Files, whose each one is, and a sheet in which `who` tells the people apart."""
+    count, restarts = draw(st.integers(2, 6)), draw(st.booleans())
+    form = draw(st.sampled_from(["{}", "{:02}", "10{}", "P{}", "F{}-2", "PD_{:02}"]))
+    layout = draw(st.sampled_from(LAYOUTS))
+    owners, rows = {}, []
+    for who in range(count):
+        group, name = ("PD", "HC")[who % 2], form.format(1 + (who // 2 if restarts else who))
+        for take in range(1, draw(st.integers(2, 3))):
+            day = f"{draw(st.integers(1, 6)):02}{draw(st.sampled_from('-_'))}05"
+            owners[f"{group}/{layout.format(id=name, take=take, day=day)}.wav"] = f"w{who}"
+        if group == "PD" or not restarts:
+            rows.append(f"{name},w{who}")
+    rows = draw(st.permutations(rows))[: max(len(rows) - draw(st.integers(0, 1)), 1)]
+    if draw(st.booleans()):
+        return owners, "\n".join(["Patient,who", *rows])
+    return owners, "\n".join(["No,Patient,who", *(f"{n},{e}" for n, e in enumerate(rows, 1))])
+
+
+def test_no_recording_ever_gets_another_persons_row(tmp_path_factory):
+    joined = []
+
+    @settings(max_examples=400)
+    @given(clinics())
+    def check(clinic):
+        owners, people = clinic
+        with suppress(InputError):
+            found = listed(tmp_path_factory.mktemp("clinic"), owners, people=people)["who"]
+            expected = [owners[name] for name in sorted(owners, key=Path)]
+            for got, own in zip(found, expected, strict=True):
+                assert got in (own, None), clinic
+            joined.append(clinic)
+
+    check()
+    assert len(joined) > 20
 
 
 def test_a_pattern_finds_an_id_that_stands_elsewhere(tmp_path):
@@ -52,12 +145,11 @@ def test_a_pattern_finds_an_id_that_stands_elsewhere(tmp_path):
         ("{speaker}-*", None, "2 of 2 names do not fit"),
         ("speaker", None, "parts in braces"),
         ("{folder}_*", None, "column folder already"),
-        (None, "id,age\nA,60\n", "No column holds the ids"),
-        (None, "id,age\n1,60\n1,61\n2,62\n", "'1' more than once"),
+        (None, "id,age\nZ,60\n", "No column holds an id"),
         (None, "id,age\n1,60\n01,61\n2,62\n", "may be one person"),
-        (None, "No,Study id\n1,PD01\n2,HC01\n", "only counts the rows"),
-        (None, "id,age,sex,site\n1,60,F,Bari\n2,M,Bari\n", "Row 3 has fewer cells"),
-        (None, "row,id\n1,2\n2,1\n", "could each hold the ids"),
+        (None, "No,Study id\n1,PD01\n2,HC01\n", "for the column No"),
+        (None, "id,age,sex,site\n1,60,F,Bari\n2,M,Bari\n3,61,F,Bari\n", "row 3: The row has fewer"),
+        (None, "row,id\n1,2\n2,1\n", "for the column row, or"),
     ],
 )
 def test_what_is_unclear_stops_before_anything_is_measured(tmp_path, pattern, people, message):

@@ -1,6 +1,7 @@
 """Results that travel: what every export carries."""
 
 import io
+from datetime import datetime
 
 import openpyxl
 import polars as pl
@@ -9,7 +10,7 @@ import pytest
 from tests.audio.synthetic import encode, vowel
 from tests.servers import run
 from tests.synthetic import oxford_like
-from tests.workbooks import sheets_of
+from tests.workbooks import parquet, sheets_of, workbook
 
 WORKBOOK = {"Accept": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"}
 STUDY = oxford_like(6, per_speaker=2).with_columns(
@@ -38,6 +39,8 @@ def test_every_export_carries_the_notice_the_prevalence_and_the_users_columns(tm
             read(tmp_path / f"{stem}.{suffix}", **as_text).to_dicts()
             for stem in ("out", "out.speakers")
         )
+    for each in (*recordings, *speakers):
+        each["visit"] = each["visit"] and str(each["visit"]).removesuffix(" 00:00:00")
     assert [each["visit"] for each in recordings] == [None] * 3 + STUDY["visit"][3:].to_list()
     assert [each["ward"] for each in recordings[:4]] == ["07", "07", "7", "7"]
     assert [(int(each["age"]), each["visit"]) for each in speakers] == [
@@ -74,7 +77,7 @@ def test_the_workbook_stands_alone_and_http_gives_the_same_one(client, model, tm
     assert [each["PPE"] for each in sheets["recordings"]] == STUDY["PPE"].to_list()
     assert sheets["speakers"][0]["PPE"] == pytest.approx(STUDY["PPE"][:2].mean())
     cells = openpyxl.load_workbook(io.BytesIO(response.content))["recordings"]
-    assert {cell.data_type for row in cells for cell in row} == {"s", "n", "b"}
+    assert {cell.data_type for row in cells for cell in row} == {"s", "n", "b", "d"}
 
     about = {each["topic"]: each["meaning"] for each in sheets["about"]}
     assert about["Model"] == f"oxford, version {model.version}"
@@ -102,3 +105,20 @@ def test_audio_comes_as_a_workbook_too(client):
     )
     [row] = sheets_of(response.content)["recordings"]
     assert (row["id"], row["call"], row["hnr_db"] > 0) == ("ü.wav", "inconclusive", True)
+
+
+def test_in_a_workbook_the_users_dates_booleans_and_small_numbers_keep_their_type(client):
+    own = {
+        "day": [datetime(2024, 3, 1), datetime(2024, 9, 1)],
+        "moment": [datetime(2024, 3, 1), datetime(2024, 9, 1, 14, 30)],
+        "on medication": [True, False],
+        "p": [1e-07, 0.00004],
+        "code": ["2024-13-45", "2024-01-02"],
+    }
+    frame = oxford_like(2).hstack(pl.DataFrame(own))
+    for body in (workbook([frame.columns, *frame.rows()]), parquet(frame)):
+        rows = sheets_of(client.post("/v1/screen/batch", content=body, headers=WORKBOOK).content)
+        for name, cells in own.items():
+            assert [(type(e[name]), e[name]) for e in rows["recordings"]] == [
+                (type(cell), cell) for cell in cells
+            ]

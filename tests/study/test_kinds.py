@@ -152,7 +152,7 @@ SUMMARIES = {
     "average": [summary("Average", "mean")],
     "in another language": [summary("Átlag", "mean")],
     "unlabelled": [summary(None, "mean")],
-    "several": [summary("Mean:", "mean"), summary("SD", "std"), summary("Max", "max")],
+    "several": [summary("Mean:", "mean"), summary("Sum", "sum"), summary("Max", "max")],
     "extremes": [summary("Min", "min"), summary("Max", "max")],
     "rounded": [
         [c if isinstance(c, str | None) else float(f"{c:.3g}") for c in summary("Mean PD", "mean")]
@@ -173,6 +173,33 @@ def test_each_groups_own_average_is_no_recording(model):
     rows = [row for g in groups for row in (*g.rows(), summary("Average of group", "mean", g))]
     found = model.screen_table(pl.DataFrame(rows, FRAME.schema, orient="row").drop("speaker"))
     assert found["error"].is_not_null().to_list() == [False, False, False, True] * 3
+
+
+@SAVERS
+@pytest.mark.parametrize("takes", [2, 3])
+@pytest.mark.parametrize("names", [("{}", "mean"), ("{} Average", None), ("{}", "4")])
+def test_a_speakers_mean_is_no_further_take_however_it_is_named(client, save, takes, names):
+    frame, grid = oxford_like(12, per_speaker=takes), [HEADER]
+    for (speaker,), own in frame.group_by("speaker", maintain_order=True):
+        grid += [*own.rows(), [names[1], names[0].format(speaker), *own[:, 2:].mean().row(0)]]
+    assert outcome(post(client, save(grid))) == outcome(post(client, frame.write_csv()))
+
+
+@SAVERS
+def test_a_word_alone_only_warns(client, save):
+    names = ["Means", "Overall", "Total", "Mean PD", "maximum"]
+    frame = oxford_like(5).with_columns(speaker=pl.Series(names), id=pl.lit("mean"))
+    study = post(client, save([HEADER, *frame.rows()])).json()
+    assert ([each["speaker"] for each in study["speakers"]], study["errors"]) == (names, [])
+    [warning] = study["warnings"]
+    assert (warning["code"], "row 2, row 3" in warning["message"]) == ("summary_words", True)
+
+
+@pytest.mark.parametrize("decimals", [1, 2, 3, 6])
+def test_no_recording_is_a_summary_by_chance(decimals):
+    frame = oxford_like(60_000).select("speaker", pl.col("spread1", "PPE").round(decimals))
+    errors = voicescreen.load("oxford-pitch").screen_table(frame, explain="none")["error"]
+    assert not errors.str.contains("sums up").any()
 
 
 def test_recordings_that_only_sound_like_summaries_are_screened(model):
@@ -264,30 +291,31 @@ def test_a_stray_cell_does_not_make_a_sheet_too_big(client, clean, cell, content
 
 
 @pytest.mark.parametrize("separator", [",", "\t"])
-@pytest.mark.parametrize(
-    "table",
-    [
-        "id spread1 PPE visit speaker site/a -4.8 0.28 v1 S1 Bari/b -6.8 0.12 S2 Bari",
-        "id spread1 PPE visit speaker site/a -4.8 0.28 v1 S1 Bari/b -6.8 0.12 S2 Lecce",
-        "speaker spread1 PPE RPDE note/S1 -4.8 0.28 0.41 hoarse/S2 -6.8 0.52",
-        "spread1 PPE speaker id note/-4.8 0.28 S1 R1 hoarse/-6.8 0.12 R2 ",
-        "spread1 PPE speaker note/-4.8 0.28 S1 /-6.8 0.12 hoarse/-4.1 0.33 S1 ",
-        "spread1 PPE age id sex site/-4.8 0.28 70 R1 F Bari/-6.8 0.12 R2 M Lecce",
-    ],
-)
-def test_a_short_row_whose_cells_may_have_shifted_is_rejected(client, separator, table):
-    grid = [row.split(" ") for row in table.split("/")]
+@pytest.mark.parametrize("lost", range(6))
+@pytest.mark.parametrize("note", ["hoarse", ""])
+def test_a_short_row_among_whole_ones_is_rejected(client, separator, lost, note):
+    grid = ["id spread1 PPE visit speaker note".split()]
+    grid += [[f"r{n}", -4.8 - n / 7, 0.28, "v1", f"S{n}", note] for n in range(5)]
+    del grid[2][lost]
     response = post(client, delimited(grid, separator), "oxford-pitch")
-    assert codes(response) == [(3, "too_few_cells")]
-    assert len(outcome(response)[0]) == len(grid) - 2
-    grid[2] += [""] * (len(grid[0]) - len(grid[2]))  # as the message advises
+    assert (codes(response), len(outcome(response)[0])) == ([(3, "too_few_cells")], 4)
+    grid[2].insert(lost, grid[1][lost])
     assert not codes(post(client, delimited(grid, separator), "oxford-pitch"))
 
 
-def test_a_short_row_that_is_alone_in_its_block_is_compared_with_earlier_rows(client):
-    rows = [f"a{number},-4.8,0.28,v1,S{number},Bari" for number in range(12_000)]
-    body = "\n".join(["id,spread1,PPE,visit,speaker,site", *rows, "b,-6.8,0.12,S2,Bari"])
-    assert codes(post(client, body, "oxford-pitch", explain="none")) == [(12_002, "too_few_cells")]
+@pytest.mark.parametrize("filled", [1, 10, 30])
+def test_where_many_rows_leave_out_an_optional_column_they_are_read(client, filled):
+    frame = oxford_like(40).with_columns(dose=pl.col("PPE"))
+    lines = frame.write_csv().splitlines()
+    lines[filled + 1 :] = [line.rpartition(",")[0] for line in lines[filled + 1 :]]
+    assert outcome(post(client, "\n".join(lines))) == outcome(post(client, frame.write_csv()))
+
+
+def test_a_short_row_that_is_alone_in_its_block_is_judged_with_earlier_rows(client):
+    rows = [f"a{number},-4.8,0.28,v1,S{number},Bari" + ",x" * 94 for number in range(3999)]
+    header = "id,spread1,PPE,visit,speaker,site," + ",".join(f"c{n}" for n in range(94))
+    body = "\n".join([header, *rows, "b,-6.8,0.12,S2,Bari"])
+    assert codes(post(client, body, "oxford-pitch", explain="none")) == [(4001, "too_few_cells")]
 
 
 @pytest.mark.parametrize("end", ["\n", ",\n"])

@@ -76,7 +76,8 @@ def saved(draw, sheets, speaker, twist):
             [old if old in PEOPLE else new for old, new in zip(row, changed, strict=True)]
             for row, changed in zip(grid, with_commas(grid), strict=True)
         ]
-    if draw(st.booleans()):  # as programs do that leave out a row's empty last cells
+    # Some programs leave out a row's empty last cells. One short row alone would be rejected.
+    if draw(st.booleans()) and sum(row[-1:] == [""] for row in grid) > 1:
         grid = [row[:-1] if row[-1:] == [""] else row for row in grid]
     text = delimited(grid, separator, quoting=draw(st.integers(0, 1)))
     encoding = draw(st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]))

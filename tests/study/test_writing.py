@@ -5,6 +5,9 @@ import shutil
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
 
 import psutil
 import pytest
@@ -12,6 +15,7 @@ import pytest
 from tests.audio.synthetic import encode, vowel
 from tests.servers import run, serving, wait_until
 from tests.synthetic import oxford_like
+from voicescreen.common.files import write_folder
 from voicescreen.common.parallel import run_parallel
 from voicescreen.errors import VoicescreenError
 
@@ -87,6 +91,35 @@ def test_a_killed_measuring_worker_gets_one_line(tmp_path):
     assert (process.returncode, said.count("\n")) == (1, 1), said
     assert "worker process was stopped" in said
     assert not (tmp_path / "out.csv").exists()
+
+
+def test_workers_end_when_the_command_is_killed(tmp_path):
+    take = encode(vowel())
+    for number in range(200):
+        (tmp_path / f"{number}.wav").write_bytes(take)
+    command = [*COMMAND, "measure", ".", "--jobs", "2", "-o", "out.csv"]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL) as process:
+        workers = wait_until(lambda: _workers_of(psutil.Process(process.pid)))
+        wait_until(lambda: sum(workers[0].cpu_times()) > 1)
+        process.kill()
+
+    def has_ended(worker):
+        with suppress(psutil.NoSuchProcess):
+            return worker.status() == psutil.STATUS_ZOMBIE
+        return True
+
+    wait_until(lambda: all(map(has_ended, workers)), seconds=20)
+
+
+def test_runs_that_write_to_one_folder_at_once_lose_no_result(tmp_path):
+    results = [dict.fromkeys(("a.csv", "paper/b.csv"), b"%d" % n * 10**5) for n in range(8)]
+    with ThreadPoolExecutor(8) as threads:
+        list(threads.map(partial(write_folder, tmp_path), results))
+    kept = [
+        {name: (each.parent / name).read_bytes() for name in results[0]}
+        for each in tmp_path.rglob("a.csv")
+    ]
+    assert sorted(kept, key=lambda files: files["a.csv"]) == results
 
 
 def test_a_worker_killed_while_the_first_tasks_are_handed_out_is_explained_too():

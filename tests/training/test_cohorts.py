@@ -21,6 +21,7 @@ from voicescreen.http.card import read_card, render_card
 from voicescreen_training.cohort import Columns, read_cohort
 from voicescreen_training.fitting.procedure import Recipe
 from voicescreen_training.reports.folder import fitted_files
+from voicescreen_training.reports.paper import tables
 from voicescreen_training.training import train
 
 TABLE = cohort()
@@ -75,7 +76,7 @@ def test_ids_counters_and_text_are_left_out_with_reasons(read):
 @pytest.mark.parametrize(("name", "written"), [("HNR", "{} dB"), ("spread1", "({})")])
 def test_a_known_measure_written_as_text_throughout_is_not_passed_over(read, name, written):
     table = TABLE.with_columns(pl.format(written, ROW + 0.5).alias(name))
-    with pytest.raises(InputError, match=f"{name} holds '.?0.5"):
+    with pytest.raises(InputError, match=f"{name} is '.?0.5"):
         read(table)
     assert name in read(table, exclude=[name]).left_out
 
@@ -104,12 +105,12 @@ def change(column, row, value):
 STOPS = {
     "--exclude 'updrs'": (TABLE.with_columns(updrs=pl.col("ill") * 20 + pl.col("gamma")), {}),
     "'person000' has recordings with both labels": (change("ill", 1, 0), {}),
-    "In row 7, beta is empty": (change("beta", 5, None), {}),
-    "In row 7, beta holds '?'": (change("beta", 5, "?"), {}),
-    "In row 7, who is empty": (change("who", 5, None), {}),
-    "In row 7, who holds 'N/A'": (change("who", 5, "N/A"), {}),
-    "In row 7, beta is -1": (change("beta", 5, -1), {}),
-    "In row 7, PPE is -1": (change("beta", 5, -20).with_columns(PPE=pl.col("beta") / 20), {}),
+    "In row 7: beta is missing": (change("beta", 5, None), {}),
+    "In row 7: beta is '?'": (change("beta", 5, "?"), {}),
+    "In row 7: who is empty": (change("who", 5, None), {}),
+    "In row 7: who is empty, or holds a word": (change("who", 5, "N/A"), {}),
+    "In row 7: beta is -1": (change("beta", 5, -1), {}),
+    "In row 7: PPE is -1": (change("beta", 5, -20).with_columns(PPE=pl.col("beta") / 20), {}),
     "as a percentage, the value is 0.01": (
         change("beta", 5, 1000).with_columns((pl.col("beta") / 1000).alias("MDVP:Jitter(%)")),
         {},
@@ -127,8 +128,13 @@ STOPS = {
     "may be one speaker": (change("who", 5, "Person001"), {}),
     "names files": (TABLE.with_columns(pl.format("{}-{}x.wav", "who", ROW)), {}),
     "'person001' and 'person1'": (change("who", 5, "person1"), {}),
-    "In row 7, beta is -999": (change("beta", 5, -999), {}),
-    "In row 7, HNR is 0": (change("beta", 5, 0).rename({"beta": "HNR"}), {}),
+    "In row 7: beta is -999": (change("beta", 5, -999), {}),
+    "In row 7: age is 999": (TABLE.with_columns(age=50 + PERSON + 948 * (ROW == 5)), {}),
+    "In row 7: age is -1": (TABLE.with_columns(age=50 + PERSON - 52 * (ROW == 5)), {}),
+    "In row 7: beta has no value": (change("beta", 5, 1e200), {}),
+    "the healthy with --negative": (change("ill", 0, "ET"), {"positive": "1"}),
+    "stands in two groups": (change("ill", 0, 2), {"positive": "1", "negative": "0"}),
+    "In row 7: HNR is 0": (change("beta", 5, 0).rename({"beta": "HNR"}), {}),
     "may separate thousands": (TABLE.with_columns(f1=pl.format("1,{}", ROW + 100)), {}),
     "dates written as 2024": (TABLE.with_columns(day=pl.lit("20-01-24")), {"time": "day"}),
     "11, where 12 are needed": (cohort(patients=11), {}),
@@ -136,7 +142,7 @@ STOPS = {
     "needs a yes/no label": (change("ill", 0, 2), {}),
     "with --positive": (TABLE.with_columns(pl.col("ill") + 1), {}),
     "both kinds of speaker": (TABLE.with_columns(ill=1), {}),
-    "name recordings or visits": (TABLE.with_columns(pl.format("{}_{}", "who", ROW % 3)), {}),
+    "name recordings or visits": (TABLE.with_columns(pl.format("{}_take{}", "who", ROW % 3)), {}),
     "cannot be a feature": (TABLE.with_columns(take=ROW % 3), {"features": ["take"]}),
     "no column 'epsilon'": (TABLE, {"exclude": ["epsilon"]}),
     "could not tell them apart": (TABLE.with_columns(ALPHA=pl.col("beta") ** 2), {}),
@@ -168,17 +174,18 @@ def test_every_faulty_cell_is_reported_at_once_and_can_be_dropped_with_a_count(r
     frame[4, "beta"], frame[5, "gamma"] = "#DIV/0!", "-999"
     with pytest.raises(InputError) as caught:
         read(frame)
-    assert [each.message for each in caught.value.problems[:-1]] == [
-        "In row 11, who is empty.",
-        "In rows 5, 42, alpha is empty.",
-        "In row 6, beta holds '#DIV/0!'.",
-        "In row 7, gamma is -999, which usually marks a failed measurement.",
+    assert [each.message.partition(". ")[0] for each in caught.value.problems[:-1]] == [
+        "In rows 5, 42: alpha is missing",
+        "In row 6: beta is '#DIV/0!', which is a spreadsheet's error",
+        "In row 7: gamma is -999, which usually marks a value that is not known.",
+        "In row 11: who is empty, or holds a word such as NA",
     ]
     kept = read(frame, drop_incomplete=True)
     assert kept.identities.rows == [row for row in range(2, 110) if row not in (5, 6, 7, 11, 42)]
     card = fitted_files(fit(kept), "dropped")["card.md"].decode()
-    assert "Of 108 rows, 5 were dropped" in card
-    assert "no recording of 1 speaker." in card
+    assert "| In the table | patients | 60 | 20 |" in card
+    assert "a missing or impossible value | patients | 5 | 1 |" in card
+    assert "| Analysed | patients | 55 | 19 |" in card
 
 
 @pytest.mark.parametrize("shape", ["baseline rows", "first row only"])
@@ -195,14 +202,13 @@ def test_details_that_are_given_once_hold_for_all_of_a_speakers_rows(read, shape
     for part in ("values", "target", "speakers"):
         np.testing.assert_array_equal(getattr(found, part), getattr(expected, part))
     np.testing.assert_array_equal(found.covariates["age"], expected.covariates["age"])
-    counted = (
-        "37 rows held a speaker's details and no measure. No recording was found for 1 speaker."
-    )
-    assert found.omissions == [counted] * (shape == "baseline rows")
+    apart = tables.flow(found).filter(pl.col("stage").str.contains("details"))
+    expected = (37, 1) if shape == "baseline rows" else (0, 0)
+    assert apart["recordings", "speakers"].sum().row(0) == expected
 
 
 def test_a_row_that_lost_every_measure_is_a_fault_and_no_baseline_row(read):
-    with pytest.raises(InputError, match="In row 7, each of alpha, beta, gamma, delta is empty"):
+    with pytest.raises(InputError, match=r"In row 7: alpha is missing.* with beta, gamma, delta"):
         read(TABLE.with_columns(pl.when(ROW != 5).then(pl.col(MEASURES))))
 
 
@@ -241,24 +247,24 @@ def test_an_audio_table_trains_on_its_tasks_candidates_and_is_checked_for_equipm
 def test_totals_and_repeated_recordings_are_set_aside_as_in_screening(read):
     named = TABLE.with_columns(id=pl.format("r{}", ROW))
     totals = named.select(pl.lit("All").alias("who"), pl.exclude("who", "id").sum())
-    for frame, because in ((totals, "sums up other rows: 110"), (named[:2], "recording: 110, 111")):
+    for frame, because in (
+        (totals, "sums up other rows: row 110"),
+        (named[:2], "recording: rows 110, 111"),
+    ):
         found = read(pl.concat([named, frame], how="diagonal"))
         np.testing.assert_array_equal(found.values, read(named).values)
         assert because in found.omissions[0]
 
 
 @pytest.mark.parametrize("lost", ["note", "beta", "age"])
-def test_a_short_row_is_a_fault_only_where_it_may_have_lost_a_cell(tmp_path, lost):
+def test_a_short_row_among_whole_ones_is_a_fault(tmp_path, lost):
     frame = TABLE.with_columns(age=50 + PERSON % 30, visits=PERSON % 7 + 60, note=pl.lit("hoarse"))
     grid = [frame.columns, *map(list, frame.rows())]
     del grid[5][frame.columns.index(lost)]
     (path := tmp_path / "cohort.csv").write_text(delimited(grid))
     columns = Columns("who", "ill", exclude=["visits"])
-    if lost == "note":
-        assert len(read_cohort(path, columns).values) == len(frame)
-    else:
-        with pytest.raises(InputError, match="In row 6, the row has too few cells"):
-            read_cohort(path, columns)
+    with pytest.raises(InputError, match="In row 6: The row has fewer cells"):
+        read_cohort(path, columns)
 
 
 def test_a_pipe_is_read_once_and_hashed_rightly(tmp_path):

@@ -30,20 +30,11 @@ def shuffled(**columns):
 
 LEAKY = {
     "a worded take": shuffled(who=pl.format("S{}_take{}", PERSON, TAKE)),
-    "a letter": shuffled(who=pl.format("S{}{}", PERSON, TAKE.replace_strict([1, 2, 3], [*"abc"]))),
     "the take first": shuffled(who=pl.format("rec{}-P{}", TAKE, PERSON)),
-    "the take in the middle": shuffled(who=pl.format("P{}-{}-oxf", PERSON, TAKE)),
-    "a date": shuffled(who=pl.format("P{} 2024-0{}-1{}", PERSON, TAKE, ROW % 7)),
     "visits with several takes": shuffled(who=pl.format("P{}v{}", PERSON, TAKE // 2)),
-    "no separator": TABLE.with_columns(who=(PERSON + 10) * 10 + TAKE),
-    "row numbers": TABLE.with_columns(who=ROW),
-    "opaque ids in order": TABLE.with_columns(who=OPAQUE),
-    "opaque ids beside the person": shuffled(who=OPAQUE, person=pl.col("who")),
     "one repeat": respelt("S01", "S01 again"),
     "a prefix": respelt("S01", "redo_S01"),
     "one second visit": respelt("S01_v1", "S01_v2"),
-    "no separator, shuffled": shuffled(who=pl.format("S{}{}", PERSON + 10, TAKE)),
-    "no separator, several takes": TABLE.with_columns(who=(PERSON + 10) * 10 + TAKE // 2),
     "a float": respelt("7", "7.0"),
     "punctuation": respelt("S-01", "s_1"),
     "accents": respelt("Müller", "Muller"),
@@ -53,11 +44,36 @@ LEAKY = {
 }
 
 
+UNCERTAIN = {
+    "a letter": shuffled(who=pl.format("S{}{}", PERSON, TAKE.replace_strict([1, 2, 3], [*"abc"]))),
+    "the take in the middle": shuffled(who=pl.format("P{}-{}-oxf", PERSON, TAKE)),
+    "a date": shuffled(who=pl.format("P{} 2024-0{}-1{}", PERSON, TAKE, ROW % 7)),
+    "no separator": TABLE.with_columns(who=(PERSON + 10) * 10 + TAKE),
+    "row numbers": TABLE.with_columns(who=ROW),
+    "opaque ids in order": TABLE.with_columns(who=OPAQUE),
+    "no separator, shuffled": shuffled(who=pl.format("S{}{}", PERSON + 10, TAKE)),
+    "no separator, several takes": TABLE.with_columns(who=(PERSON + 10) * 10 + TAKE // 2),
+}
+
+
 @pytest.mark.parametrize("form", LEAKY)
 def test_ids_that_split_a_person_stop_the_reading_unless_vouched_for(tmp_path, form):
     with pytest.raises(InputError, match="--allow 'who'"):
         read(tmp_path, LEAKY[form])
     assert read(tmp_path, LEAKY[form], allow=["who"]).speakers.max() >= 60
+
+
+@pytest.mark.parametrize("form", UNCERTAIN)
+def test_ids_that_only_sound_like_one_person_get_a_warning(tmp_path, form):
+    assert "sound alike" in " ".join(read(tmp_path, UNCERTAIN[form]).notes)
+    assert "sound alike" not in " ".join(read(tmp_path, TABLE).notes)
+
+
+def test_people_from_twelve_clinics_that_each_sound_their_own_way_are_read(tmp_path):
+    clinics = np.repeat(np.random.default_rng(0).normal(0, 3, (12, 4)), 10, axis=0)
+    people = cohort(60, 60, takes=1).with_columns(who=pl.format("C{}-{}", ROW // 10, ROW % 10))
+    people[["alpha", "beta", "gamma", "delta"]] = people[:, 2:].to_numpy() + clinics
+    assert read(tmp_path, people).speakers.max() == 119
 
 
 def test_two_unicode_forms_are_one_person(tmp_path):

@@ -91,7 +91,9 @@ def test_reading_has_earned_its_calls():
 
 def test_ordinary_readers_are_scored_and_a_tenth_of_the_native_ones_referred(rebuilt):
     root = rebuilt("reading-en")
-    assert len(pl.read_csv(root / "tables/reading-en/measures.csv")) >= 0.96 * 210
+    assert (
+        pl.read_csv(root / "tables/reading-en/measures.csv")["refusal"].null_count() >= 0.96 * 210
+    )
     spec = voicescreen.load(root / "reading-en").spec
     assert 0.05 <= 1 - spec.adaptation.specificity.value <= 0.15
     card = (root / "reading-en/card.md").read_text("utf-8")

@@ -6,6 +6,8 @@ from voicescreen.audio.refusals import Reason, refusal
 from voicescreen.audio.task import Task
 
 OTHER_VOICES = "other_voices_pct"
+REFUSAL_FIELDS = ("refusal", "refusal_message")
+"""The columns in which a table of measures says why a file has none."""
 VOICES_FIELD, UNCHECKED = "voices", "unchecked"
 """How a table of measures says that nothing listened for a second voice."""
 

@@ -26,7 +26,8 @@ from voicescreen.scoring.tally import Tally
 from voicescreen.study.columns import is_speaker_results
 from voicescreen.study.document import JsonSink
 from voicescreen.study.flat import FlatSink
-from voicescreen.study.rows import Rows, model_for, other_columns, read_rows, wanted_by
+from voicescreen.study.reader import StudyReader, wanted_by
+from voicescreen.study.rows import Rows
 from voicescreen.study.run import Sink, screen_study
 from voicescreen.study.workbook import SHEETS, WorkbookSink
 from voicescreen.tables import Table, Wanted, read_table
@@ -113,12 +114,12 @@ def _table_rows(
 ) -> Generator[tuple[LoadedModel, Rows], None, None]:
     """Unless a model is named, the first table chooses it."""
     sources = {file: rereadable(file) for file in files}
-    model: LoadedModel = load(model_name)
+    models: list[LoadedModel] = [load(model_name)]
 
     @contextmanager
     def opened(file: Path) -> Iterator[Table]:
         try:
-            with read_table(sources[file], wanted_by(model, choices)) as table:
+            with read_table(sources[file], wanted_by(models[0], choices)) as table:
                 yield table
         except _InFileError:
             raise
@@ -126,18 +127,25 @@ def _table_rows(
             raise _InFileError(f"{file}: {error}") from None
 
     carry: dict[str, int] = {}
+    model = None
     for number, file in enumerate(files):
         with opened(file) as table:
             if not (number or model_name) and table.find(EXTRACTOR_FIELD) is not None:
-                model = model_for(table, [model, *shipped_audio_models()], options)
+                models += shipped_audio_models()
+            reader = StudyReader(table, models, choices, options)
+            if (model := model or reader.model) is not reader.model:
+                raise InputError(
+                    f"It is for the model {reader.model.name}, and {files[0]} for {model.name}. "
+                    "Screen them apart, or name one model."
+                )
             if is_export and not number:
-                carry = other_columns(table, model, choices)
+                carry = dict(reader.other_columns)
                 for later in files[1:]:  # an export's columns are fixed by its first row
                     with opened(later) as other:
-                        carry |= other_columns(other, model, choices)
-            with tracking(table.chunks, "Screening", table.expected_chunks) as chunks:
-                for rows in read_rows(replace(table, chunks=chunks), model, choices, [*carry]):
-                    if len(files) > 1 and rows.source:  # a row number alone would be ambiguous
-                        rows.source.file = name = path_text(file)
+                        carry |= StudyReader(other, [model], choices, options).other_columns
+            with tracking(table.chunks, "Screening", table.expected_chunks - 1) as table.chunks:
+                for rows in reader.blocks([*carry]):
+                    if len(files) > 1:  # a row number alone would be ambiguous
+                        reader.source.file = name = path_text(file)
                         rows = replace(rows, labels=rows.labels.with_columns(file=pl.lit(name)))
-                    yield model, rows
+                    yield reader.model, rows

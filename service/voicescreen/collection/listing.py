@@ -11,17 +11,15 @@ import polars as pl
 
 from voicescreen.audio.files import is_audio
 from voicescreen.audio.formats import FORMAT_NAMES
-from voicescreen.collection.demographics import join_people
 from voicescreen.collection.names import read_names
-from voicescreen.collection.sheets import PATH, column_called, read_columns
+from voicescreen.collection.people import join_people
+from voicescreen.collection.sheets import FOLDER, PATH, column_called, read_columns
 from voicescreen.common.files import path_text
 from voicescreen.common.languages import LANGUAGE, agreed_language
 from voicescreen.common.terminal import tell
 from voicescreen.common.text import listed
 from voicescreen.errors import InputError
 from voicescreen.tables.cells import no_text
-
-FOLDER = "folder"
 
 
 @dataclass(frozen=True)
@@ -50,7 +48,7 @@ class Listing:
 
     @classmethod
     def of_manifest(cls, content: Path | bytes, folder: Path, sheet: str | None) -> Self:
-        columns = read_columns(content, {PATH}, sheet, required=PATH)
+        columns = read_columns(content, {PATH}, sheet)
         files = [folder / path.replace("\\", "/") for path in columns[PATH]]
         return cls(files, columns.select(PATH, pl.exclude(PATH)))
 
@@ -62,7 +60,7 @@ class Listing:
                 raise InputError(f"There is a column {taken[0]} already. Take it out of --names.")
             columns = columns.hstack(found)
         if naming.people:
-            columns = join_people(columns, self.files, naming.people, naming.sheet)
+            columns = join_people(columns, self.files, naming.people, naming.sheet, naming.names)
         if naming.language:
             columns = _with_language(columns, naming.language)
         return type(self)(self.files, columns)
@@ -108,7 +106,8 @@ def _audio_in(folder: Path) -> list[Path]:
     found = [
         path
         for path in sorted(folder.rglob("*"))
-        if not path.name.startswith(".") and (path.is_symlink() or not path.is_dir())
+        if not any(part.startswith((".", "$")) for part in path.relative_to(folder).parts)
+        and (path.is_symlink() or not path.is_dir())
     ]
     files = [path for path in found if is_audio(path)]
     if others := sorted({*found} - {*files}):

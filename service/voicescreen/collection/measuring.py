@@ -7,8 +7,9 @@ import polars as pl
 
 from voicescreen import audio
 from voicescreen.audio import Measured, Outcome
+from voicescreen.audio.equipment import EQUIPMENT_COLUMNS
 from voicescreen.audio.files import read_audio
-from voicescreen.audio.quality import VOICES_FIELD
+from voicescreen.audio.quality import REFUSAL_FIELDS, VOICES_FIELD
 from voicescreen.audio.takes import without_repeats
 from voicescreen.collection.listing import Listing
 from voicescreen.collection.sheets import SPEAKER
@@ -35,23 +36,28 @@ def hear_files(files: list[Path], task: str | None, jobs: int) -> list[Outcome]:
 def measure_listing(
     listing: Listing, task: str | None, jobs: int
 ) -> tuple[pl.DataFrame, list[Outcome]]:
-    """A row for each usable recording, and every file's outcome. Refusals go to standard error."""
+    """A row and an outcome for each file. One that is refused keeps its row, with the reason."""
     names, speakers = [*map(path_text, listing.files)], speakers_in(listing.column(SPEAKER))
     outcomes = without_repeats(hear_files(listing.files, task, jobs), names, speakers.to_list())
-    rows = []
-    for name, each in zip(names, outcomes, strict=True):
-        if isinstance(each, Measured):
-            voices = {VOICES_FIELD: each.voices} if each.voices else {}
-            rows.append(each.measures | voices | asdict(each.equipment))
-        else:
-            tell(f"Refused {name}: {each}")
-    if not rows:
-        raise InputError("No recording could be measured, so nothing was written.")
+    if not any(isinstance(each, Measured) for each in outcomes):
+        refused = (f"Refused {name}: {each}" for name, each in zip(names, outcomes, strict=True))
+        causes = [*refused, "No recording could be measured, so nothing was written."]
+        raise InputError.of([Problem("unreadable_audio", each) for each in causes])
     options = " or ".join(f"--task {name}" for name in audio.TASKS)
-    extractor = pl.lit(audio.one_task(outcomes, names, _APART.format(options)).extractor)
-    usable = listing.columns.filter([isinstance(each, Measured) for each in outcomes])
-    table = usable.with_columns(extractor.alias(EXTRACTOR_FIELD)).hstack(pl.DataFrame(rows))
-    return table, outcomes
+    task_heard = audio.one_task(outcomes, names, _APART.format(options))
+    rows = pl.DataFrame([*map(_row, names, outcomes)], infer_schema_length=None)
+    order = [*(each.name for each in task_heard.measures), VOICES_FIELD, *REFUSAL_FIELDS]
+    rows = rows.select(*(each for each in order if each in rows), *EQUIPMENT_COLUMNS)
+    extractor = pl.lit(task_heard.extractor).alias(EXTRACTOR_FIELD)
+    return listing.columns.with_columns(extractor).hstack(rows), outcomes
+
+
+def _row(name: str, outcome: Outcome) -> dict[str, object]:
+    if isinstance(outcome, Measured):
+        voices = {VOICES_FIELD: outcome.voices} if outcome.voices else {}
+        return outcome.measures | voices | asdict(outcome.equipment)
+    tell(f"Refused {name}: {outcome}")
+    return dict(zip(REFUSAL_FIELDS, (outcome.problems[0].code, str(outcome)), strict=True))
 
 
 def _hear_file(file: Path, task: str | None) -> Outcome:

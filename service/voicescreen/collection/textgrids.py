@@ -4,9 +4,10 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from voicescreen.audio import Measured, Outcome
-from voicescreen.common.files import replacing
+from voicescreen.common.files import write_folder
 
 
 def write_textgrids(folder: Path, files: Sequence[Path], outcomes: Sequence[Outcome]) -> None:
@@ -14,14 +15,15 @@ def write_textgrids(folder: Path, files: Sequence[Path], outcomes: Sequence[Outc
     whole = [Path(os.path.abspath(file)) for file in files]  # noqa: PTH100
     root = os.path.commonpath([file.parent for file in whole])
     stems = Counter(file.with_suffix("") for file in whole)
+    grids = {}
     for file, outcome in zip(whole, outcomes, strict=True):
         if isinstance(outcome, Measured):
             stem = file.with_suffix("") if stems[file.with_suffix("")] == 1 else file
-            with replacing(folder / f"{stem.relative_to(root)}.TextGrid") as draft:
-                _write(outcome, draft)
+            grids[f"{stem.relative_to(root)}.TextGrid"] = _textgrid(outcome)
+    write_folder(folder, grids)  # which keeps any that somebody has annotated
 
 
-def _write(measured: Measured, path: Path) -> None:
+def _textgrid(measured: Measured) -> bytes:
     from parselmouth import TextGrid
     from parselmouth.praat import call
 
@@ -34,4 +36,6 @@ def _write(measured: Measured, path: Path) -> None:
     for place, edge in enumerate(edges[:-1]):
         interval = call(grid, "Get interval at time", 1, edge)
         call(grid, "Set interval text", 1, interval, "pause" if place % 2 else "speech")
-    grid.save_as_text_file(str(path))
+    with TemporaryDirectory() as scratch:
+        grid.save_as_text_file(str(path := Path(scratch, "grid")))
+        return path.read_bytes()

@@ -9,6 +9,9 @@ from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
+from filelock import SoftFileLock
+
+from voicescreen.common.terminal import tell
 from voicescreen.errors import InputError
 
 KEPT = "replaced"
@@ -48,11 +51,18 @@ def rereadable(path: Path) -> Path | bytes:
     return path if path != STANDARD_INPUT and path.is_file() else read_whole(path)
 
 
-def write_folder(folder: Path, files: Mapping[str, bytes | None]) -> Path | None:
+def write_folder(folder: Path, files: Mapping[str, bytes | None]) -> None:
     """Write files that belong together. One whose content is None must no longer be there.
 
-    If that changes an earlier file, the whole earlier set is kept, in the folder that is returned.
+    If that changes an earlier file, the whole earlier set is kept, and the user is told where.
     """
+    folder.mkdir(parents=True, exist_ok=True)
+    with SoftFileLock(folder / ".voicescreen.lock"):  # two runs take turns
+        if kept := _write_keeping(folder, files):
+            tell(f"The files that were in {folder} before are kept in {kept}.")
+
+
+def _write_keeping(folder: Path, files: Mapping[str, bytes | None]) -> Path | None:
     earlier = [name for name in files if (folder / name).is_file()]
     kept = None
     with ExitStack() as drafts:  # no file is replaced until all are written

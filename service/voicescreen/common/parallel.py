@@ -1,5 +1,8 @@
 """Parallel work with a progress bar."""
 
+import os
+import threading
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor
 from typing import Any, TypeVar
@@ -13,6 +16,18 @@ from voicescreen.errors import VoicescreenError
 Result = TypeVar("Result")
 
 
+def _end_with(parent: int) -> None:
+    """A command that is killed outright cannot stop its workers, so each one watches it."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.3)
+        os._exit(1)
+
+    if os.name == "posix":  # on Windows, a worker's parent may be a launcher, and never changes
+        threading.Thread(target=watch, daemon=True).start()
+
+
 def run_parallel(
     task: Callable[..., Result], arguments: Sequence[tuple[Any, ...]], title: str, jobs: int = -1
 ) -> list[Result]:
@@ -21,7 +36,9 @@ def run_parallel(
     try:
         # One thread a worker: faster on small fits, and sums do not depend on the number of cores.
         with parallel_config(backend="loky", inner_max_num_threads=1), threadpool_limits(1):
-            results = Parallel(n_jobs=jobs or -1, return_as="generator")(calls)
+            results = Parallel(
+                jobs or -1, return_as="generator", initializer=_end_with, initargs=(os.getpid(),)
+            )(calls)
             with tracking(results, title, len(arguments)) as finished:
                 return list(finished)
     except BrokenExecutor:

@@ -99,7 +99,7 @@ class ModelDescription(BaseModel):
     inputs: list[InputDescription]
     examples: dict[str, dict[str, float]] = Field(description="Made up from class averages.")
     importance: list[Importance]
-    evidence: Evidence = Field(description="Its parent's, if it was adapted without patients.")
+    evidence: Evidence | None = Field(description="Null if it was adapted without patients.")
     adaptation: AdaptationDescription | None
     provenance: Provenance
 
@@ -151,7 +151,7 @@ def describe_model(
             Importance(feature=feature.name, importance=feature.importance)
             for feature in sorted(spec.features, key=lambda feature: -feature.importance)
         ],
-        evidence=spec.evidence,
+        evidence=spec.evidence if spec.has_met_patients else None,
         adaptation=AdaptationDescription(**dict(spec.adaptation)) if spec.adaptation else None,
         provenance=spec.provenance,
     )

@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterable
 from contextlib import ExitStack
 from enum import StrEnum
+from math import isfinite
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import quote
 
@@ -60,7 +61,7 @@ def screen_table(
     rows: int,
     unpacked: int,
 ) -> Outcome:
-    from voicescreen.study.rows import model_for, other_columns, read_rows, wanted_by
+    from voicescreen.study.reader import StudyReader, wanted_by
     from voicescreen.tables import read_table
     from voicescreen.tables.table import Limits
 
@@ -68,31 +69,34 @@ def screen_table(
     with read_table(data, wanted_by(models[0], options), limits) as table:
         # All of it is read first, so that too long a table is refused before any work is done.
         table.chunks = iter(list(table.chunks))
-        model = model_for(table, models, options)
-        carry = [] if form == Form.JSON else [*other_columns(table, model, options)]
-        return _screen(model, read_rows(table, model, options, carry), options, form)
+        reader = StudyReader(table, models, options, options)
+        carry = [] if form == Form.JSON else [*reader.other_columns]
+        return _screen(reader.model, reader.blocks(carry), options, form)
 
 
 def read_pasted(model: LoadedModel, data: bytes) -> Pasted:
-    from voicescreen.study.rows import RowReader, wanted_by
+    from voicescreen.study.reader import StudyReader, wanted_by
     from voicescreen.tables import read_table
+    from voicescreen.tables.cells import text_at
     from voicescreen.tables.table import Limits
 
     choices, limits = TableChoices(), Limits(_PASTED_ROWS, _PASTED_BYTES, _ONE_ROW)
     with read_table(data, wanted_by(model, choices), limits) as table:
-        first, *others = table.chunks
-        if others or len(first) > 1:
+        reader = StudyReader(table, [model], choices, Options())
+        if len(reader.first) > 1 or next(table.chunks, None) is not None:
             raise InputError.of(
                 [Problem("several_recordings", f"This holds several recordings. {_ONE_ROW}")]
             )
-        reader = RowReader(table, first, model, choices)
-    rows = reader.read(first)
+    rows = reader.checker.check(reader.first)
     # A faulty measure can be mended in a form. A faulty row cannot.
     if faults := [each for each in rows.problems.get(0, []) if each.field is None]:
         raise InputError.of(faults)
-    return Pasted(
-        id=rows.labels["id"][0] or rows.labels["speaker"][0], measures=reader.cells(first)
-    )
+    measures = {
+        model.inputs.names[place]: number if isfinite(number := rows.values[0, place]) else text
+        for place, column in reader.checker.found.items()
+        if (text := text_at(reader.first, column)[0]) is not None
+    }
+    return Pasted(id=rows.labels["id"][0] or rows.labels["speaker"][0], measures=measures)
 
 
 def screen_audio(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from voicescreen.audio.tasks import task_of
 from voicescreen.errors import InputError, Problem
 from voicescreen.scoring.loaded_model import LoadedModel
 
@@ -23,4 +24,5 @@ def choose_model(
             "Screen each language apart, or name one model, which makes calls in its own alone."
         )
         raise InputError.of([Problem("mixed_languages", message, "language")])
-    return (chosen or able or models)[0]
+    same_task = [model for model in models if model.task is task_of(str(extractor))]
+    return (chosen or able or same_task or models)[0]

@@ -124,9 +124,9 @@ def _why_withheld(spec: ModelFile, place: int, ruling: Ruling) -> str | None:
     if spec.language and place & OTHER_LANGUAGE:
         causes.append(
             f"this model makes calls only for native speakers of {language_name(spec.language)}, "
-            f"and this person is not stated to be one. If they are, and spoke it here, give the "
-            f"language as {spec.language}. For another language, use a model that is made for it, "
-            "or adapt this one on your own speakers."
+            "and this person is not stated to be one. State their first language, as in "
+            f"language={spec.language}, if they spoke it here. Another language needs its own "
+            "model, and one can be adapted from this."
         )
     if place & UNCHECKED_VOICES:
         causes.append(
@@ -161,7 +161,7 @@ class Summariser:
     ) -> str:
         """Give the call, and the two stable measures that push most strongly toward it."""
         if withheld := self._no_call[ruling]:
-            return withheld
+            return withheld + _BORDERLINE * borderline
         refer = bool(ruling)
         toward, named = 1 if refer else -1, []
         leads = is_net_toward = toward * sum(contributions) >= 0

@@ -14,7 +14,8 @@ from voicescreen.results import Options
 from voicescreen.scoring.choice import choose_model
 from voicescreen.scoring.inputs import MAX_ID_LENGTH
 from voicescreen.scoring.loaded_model import LoadedModel
-from voicescreen.study.rows import STATED, Rows, languages_in
+from voicescreen.study.reader import doubted, languages_in
+from voicescreen.study.rows import Rows
 from voicescreen.tables.cells import no_text
 
 _APART = "Each task has its own model, so screen one task at a time."
@@ -64,14 +65,9 @@ def audio_rows(
     }
     voices = pl.Series([each and each.voices for each in heard], dtype=pl.String)
     shown = ("quality", "timeline") if with_timeline else ("quality",)
-    return model, Rows(
-        pl.DataFrame(labels),
-        pl.Series(names),
-        values,
-        problems,
-        stated=pl.DataFrame(dict(zip(STATED, (languages, voices), strict=True))),
-        heard=[{name: getattr(each, name, None) for name in shown} for each in heard],
-    )
+    more = [{name: getattr(each, name, None) for name in shown} for each in heard]
+    rows = Rows(pl.DataFrame(labels), pl.Series(names), values, problems, heard=more)
+    return model, doubted(rows, model, options, languages, voices)
 
 
 def _need_one_usable(names: list[str], problems: dict[int, list[Problem]]) -> None:

@@ -1,11 +1,13 @@
 """The user's own columns, such as a visit's date, on their way into an export."""
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 
 import polars as pl
 
+from voicescreen.errors import InputError
 from voicescreen.study.columns import apart_from_ours
-from voicescreen.tables.cells import as_text, no_text
+from voicescreen.tables.cells import no_text, text_at
 
 _MIXED = "\0"
 
@@ -24,10 +26,9 @@ def carried(chunk: pl.DataFrame, places: dict[str, int], names: Sequence[str]) -
     """As text. A column that this table lacks, or that cannot be written as text, is empty."""
 
     def column(name: str) -> pl.Series:
-        cells = chunk[str(places[name])] if name in places else None
-        if cells is None or cells.dtype.is_nested() or cells.dtype in (pl.Binary, pl.Duration):
-            return no_text(len(chunk))
-        return as_text(cells)
+        with suppress(InputError):
+            return text_at(chunk, places.get(name))
+        return no_text(len(chunk))
 
     return [column(name).alias(name) for name in names]
 

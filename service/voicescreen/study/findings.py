@@ -4,12 +4,20 @@ from dataclasses import dataclass, field, replace
 
 from voicescreen.common.text import listed, quoted
 from voicescreen.errors import Problem
-from voicescreen.results import Source, StudyWarning
+from voicescreen.results import Source, StudyWarning, WarningCode
 from voicescreen.study.rows import Rows
 from voicescreen.tables.repeats import RepeatFinder
 from voicescreen.tables.table import only_sheet
 
 _LISTED = 20
+_WARNINGS: dict[WarningCode, str] = {
+    "near_twins": "These speakers were kept apart, but may be one person: {}. "
+    "If so, spell them alike.",
+    "identical_rows": "Some of a speaker's rows have the very same measures, and each was "
+    "counted: {}. Remove any that is a copy.",
+    "summary_words": "Some rows are named like an average or a total, but do not sum up the rows "
+    "above, and were counted as recordings: {}. Remove any that is none.",
+}
 
 
 @dataclass
@@ -17,6 +25,7 @@ class Findings:
     sources: list[Source] = field(default_factory=list)
     twins: list[list[str]] = field(default_factory=list)
     _identical: list[str] = field(default_factory=list)
+    _worded: list[str] = field(default_factory=list)
     _repeats: RepeatFinder = field(default_factory=RepeatFinder)
 
     def examined(self, rows: Rows) -> Rows:
@@ -24,6 +33,7 @@ class Findings:
         if rows.source and rows.source is not next(reversed(self.sources), None):
             self.sources.append(rows.source)
         speakers, numbers = rows.labels["speaker"], rows.labels["row"]
+        self._worded += [f"row {number}" for number in numbers.gather([*rows.worded])]
         problems = {}
         found = self._repeats.find(speakers, rows.takes, numbers, rows.values, rows.usable)
         for place, repeat in sorted(found.items()):
@@ -31,31 +41,19 @@ class Findings:
             if repeat.is_certain:
                 message = f"This recording is already in the study, as {earlier}. It counts once."
                 problems[place] = [Problem("repeated", message)]
-            elif len(self._identical) <= _LISTED:
+            else:
                 self._identical.append(f"row {numbers[place]} as {earlier}")
         return replace(rows, problems=rows.problems | problems)
 
     @property
     def warnings(self) -> list[StudyWarning]:
-        found = [
-            StudyWarning(code="other_sheets", message=only_sheet(source.sheet, source.other_sheets))
-            for source in self.sources
-            if source.other_sheets
-        ]
-        if self.twins:
-            groups = (f"({listed(map(quoted, group), 5)})" for group in self.twins)
-            message = (
-                "These speakers were kept apart, but may be one person: "
-                f"{listed(groups, _LISTED)}. If so, spell them alike."
-            )
-            found.append(StudyWarning(code="near_twins", message=message))
-        if self._identical:
-            more = ", and more" * (len(self._identical) > _LISTED)
-            message = (
-                "Some of a speaker's rows have the very same measures, and each was counted: "
-                f"{', '.join(self._identical[:_LISTED])}{more}. Remove any that is a copy."
-            )
-            found.append(StudyWarning(code="identical_rows", message=message))
+        sheets = (only_sheet(e.sheet, e.other_sheets) for e in self.sources if e.other_sheets)
+        found = [StudyWarning(code="other_sheets", message=each) for each in sheets]
+        twins = [f"({listed(map(quoted, group), 5)})" for group in self.twins]
+        for code, items in zip(_WARNINGS, (twins, self._identical, self._worded), strict=True):
+            if items:
+                message = _WARNINGS[code].format(listed(items, _LISTED))
+                found.append(StudyWarning(code=code, message=message))
         return found
 
     @property

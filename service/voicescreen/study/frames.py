@@ -9,7 +9,7 @@ from voicescreen.errors import InputError
 from voicescreen.results import Level, Options, TableChoices
 from voicescreen.scoring.loaded_model import LoadedModel
 from voicescreen.study.flat import FlatSink
-from voicescreen.study.rows import read_rows
+from voicescreen.study.reader import StudyReader
 from voicescreen.study.run import screen_study
 from voicescreen.tables.records import column_of
 from voicescreen.tables.table import typed_table
@@ -39,7 +39,7 @@ def _screen(
     level: Level,
     choices: TableChoices,
 ) -> pl.DataFrame:
-    rows = read_rows(typed_table(header, [frame], len(frame)), model, choices)
+    rows = StudyReader(typed_table(header, [frame], len(frame)), [model], choices, options).blocks()
     parts: list[pl.DataFrame] = []
     screen_study(
         model, rows, options, [FlatSink(model, options, {level: parts.append})], len(frame) > _LONG

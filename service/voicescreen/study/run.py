@@ -68,7 +68,7 @@ def screen_study(
     """To `overlap` reading, scoring and writing pays for a long file, where cores are free."""
     tally, findings = Tally(model.name), Findings()
     with ThreadPoolExecutor(1) as reader, ThreadPoolExecutor(1) as scorer:
-        examined = (findings.examined(rows.doubted(model, options)) for rows in row_blocks)
+        examined = map(findings.examined, row_blocks)
         blocks = _result_blocks(
             model, _ahead(examined, reader) if overlap else examined, options, findings
         )

@@ -1,6 +1,7 @@
 """A study's results as a workbook, which can be passed on with nothing beside it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 
 import polars as pl
 
@@ -13,8 +14,23 @@ from voicescreen.study.run import ResultBlock
 
 SHEETS = ("recordings", "speakers", "about")
 
-# A number that a spreadsheet shows as it was written: 0101 is none.
-_PLAIN_NUMBER = r"^-?(0|[1-9]\d{0,10})(\.\d{0,19}[1-9])?$"
+# Text that a spreadsheet would show just as it stands, had it that type. 0101 is no number.
+_TYPES: dict[str, Callable[[pl.Series], pl.Series]] = {
+    r"^-?(0|[1-9]\d{0,10})(\.\d{0,19}[1-9])?(e-\d+)?$": lambda text: text.cast(pl.Float64),
+    r"^(?i)(true|false)$": lambda text: text.str.to_lowercase() == "true",
+    r"^(19|20)\d\d-\d\d-\d\d$": lambda text: text.str.to_date("%F"),
+    r"^(19|20)[\d-]{8}( [\d:.]+)?$": lambda text: text.str.replace(
+        r"^.{10}$", "$0 00:00:00"
+    ).str.to_datetime("%F %T%.f"),
+}
+
+
+def _typed(text: pl.Series) -> pl.Series:
+    for pattern, convert in _TYPES.items():
+        if text.str.contains(pattern).all():
+            with suppress(pl.exceptions.InvalidOperationError):  # such as the 31st of June
+                return convert(text)
+    return text
 
 
 class WorkbookSink(FlatSink):
@@ -31,10 +47,7 @@ class WorkbookSink(FlatSink):
             apart_from_ours(name): pl.Series(values, nan_to_null=True)
             for name, values in zip(self._model.inputs.names, block.values.T, strict=False)
         }
-        numbers = [
-            each.cast(pl.Float64) for each in block.own if each.str.contains(_PLAIN_NUMBER).all()
-        ]
-        frame = frame.with_columns(numbers).with_columns(
+        frame = frame.with_columns(map(_typed, block.own)).with_columns(
             values.alias(name) for name, values in measures.items() if name not in frame.columns
         )
         self._columns.update(frame.columns)

@@ -8,7 +8,7 @@ import polars as pl
 
 from voicescreen.common.arrays import Floats
 from voicescreen.errors import InputError
-from voicescreen.tables.table import ROW, SURPLUS
+from voicescreen.tables.table import ROW, SURPLUS, Table
 
 _MISSING = (
     r"^(?i)(<?n[./]?a\.?>?|nan|null|none|nil|missing|unknown|\\n|[-–—?.]+|#[a-z/0]+[!?]|#n/a)$"
@@ -45,6 +45,15 @@ def as_text(column: pl.Series) -> pl.Series:
 
 def no_text(count: int) -> pl.Series:
     return _NO_TEXT.new_from_index(0, count)
+
+
+def text_at(chunk: pl.DataFrame, place: int | None) -> pl.Series:
+    """Empty where there is no such column."""
+    return no_text(len(chunk)) if place is None else as_text(chunk[str(place)])
+
+
+def cells_of(table: Table, chunk: pl.DataFrame, name: str) -> pl.Series:
+    return text_at(chunk, table.find(name))
 
 
 def is_missing(text: pl.Series) -> pl.Series:

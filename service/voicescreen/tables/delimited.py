@@ -24,6 +24,7 @@ _SEPARATORS = ",;\t|"
 _MAX_LINE = 2**20
 _QUOTE, _LINE_END = "\0", "\x1e"  # no text holds these
 _SPARE_CELLS = 2
+_RARE = 0.1
 
 
 def read_delimited(lines: Iterator[str], size: int, wanted: Wanted) -> Table:
@@ -113,7 +114,7 @@ def _ragged_rows(lines: list[str], separator: str) -> list[list[str]]:
 def _chunks(
     lines: Iterator[str], separator: str, header: list[str], usual_cells: int, first_row: int
 ) -> Iterator[pl.DataFrame]:
-    row, width = 1, len(header)
+    row, width, short_rows, all_rows = 1, len(header), 0, 0
     while some := list(islice(lines, chunk_rows(width))):
         if not (block := _joined(some)).lstrip(separator + " \n"):
             row += len(some)  # spreadsheets can leave a million empty rows
@@ -128,7 +129,12 @@ def _chunks(
         if _QUOTE in marked and (len(frame) != block.count("\n") or marked.endswith(_QUOTE)):
             _refuse_open_quote(frame, separator, width, is_open=marked.endswith(_QUOTE))
         below_header = frame.slice(max(first_row - row, 0))
-        yield _with_surplus(below_header, marked, separator, header, usual_cells)
+        chunk = _with_surplus(below_header, marked, separator, header, usual_cells)
+        # Some programs leave out a row's empty last cells, and then many rows are short.
+        short_rows += int((chunk[SURPLUS] < 0).sum())
+        all_rows += chunk["0"].count() or len(chunk)
+        is_exception = all_rows > 2 and short_rows <= max(all_rows * _RARE, 1)
+        yield chunk if is_exception else chunk.with_columns(chunk[SURPLUS].clip(0))
         row += len(frame)
 
 
@@ -157,9 +163,9 @@ def _with_surplus(
     lacking = pl.lit(0)
     if last.has_nulls():
         cells = _cell_counts(marked, separator).tail(len(frame))
-        lacking = pl.lit(len(header) - cells).clip(0)
-        # Where rows end in an empty cell, that may be all that a stray separator pushes out.
         is_filled = frame.select(pl.sum_horizontal(pl.col(pl.String).is_not_null()) > 1).to_series()
+        lacking = pl.lit(is_filled & (cells < len(header) - len(unnamed))).cast(pl.Int32)
+        # Where rows end in an empty cell, that may be all that a stray separator pushes out.
         if (is_filled & last.is_null()).any():
             spilled |= pl.lit(is_filled & (cells > usual_cells))
     surplus = pl.when(spilled).then(1).otherwise(-lacking).cast(pl.Int32)

@@ -1,88 +1,57 @@
-"""Rows of totals and averages, which a spreadsheet puts among its recordings."""
+"""Rows of totals and averages, which a spreadsheet puts among its recordings.
+
+A row is one if it holds the mean, sum, minimum or maximum of two or more rows above it, to more
+digits than chance could give. A word such as "Average" only says where to look.
+"""
 
 import numpy as np
 import polars as pl
 
 from voicescreen.common.arrays import Flags, Floats
 
-_PLAIN = (
-    r"averages?|avg|means?|median|(grand |sub)?totals?|std\.? ?dev\.?|standard deviation|overall|"
-    r"minimum|maximum|mittelwert|durchschnitt|summe|moyenne|promedio|totale|gemiddelde"
+_WORDS = (
+    r"(?i)\b(averages?|avg|means?|median|(sub)?total[es]?|sum|std\w*|sd|overall|min(imum)?|"
+    r"max(imum)?|mittelwert|durchschnitt|summe|moyenne|media|promedio|gemiddelde)\b"
 )
-# Each of these is also somebody's name or initials.
-_DOUBTFUL = r"sum|sd|std|sem|se|min|max|media|count|n|range|iqr|variance|\d\d%"
-_CLOSING_ROWS = 8
-_FEWEST_ROWS = 3
-_MOST_HINTS = 500  # in a block; with more, such a word is how the table names its recordings
-_TOLERANCE = 0.001  # standard deviations
-_ROUNDING = 0.005  # of the value, as with three significant digits
+_CLOSING_ROWS, _MOST_WORDED_ROWS = 8, 500
+_NEARLY = 0.005  # of the value, as with three significant digits
+_DIGITS_OF_PROOF = 7
+_STEPS = 10.0 ** -np.arange(10)
 
 
-class SummaryFinder:
-    """A plain label such as "Average" is enough. Any other row must hold the very figures."""
-
-    def __init__(self) -> None:
-        self._sums: Floats | float = 0.0
-        """Of the rows so far: their count, their values and their squares, by column."""
-
-    def find(self, labels: list[pl.Series], values: Floats) -> Flags:
-        """`labels` are the columns in which such a row would be named."""
-        labels = [column for column in labels if not column.str.contains(r"[0-9]$").all()]
-
-        def saying(pattern: str) -> Flags:
-            found = np.zeros(len(values), bool)
-            for column in labels:
-                found |= column.str.contains(f"(?i){pattern}").fill_null(False).to_numpy()
-            return found
-
-        found, doubtful = (saying(f"^({words}):?$") for words in (_PLAIN, _DOUBTFUL))
-        hinted = np.flatnonzero(saying(rf"\b({_PLAIN}|{_DOUBTFUL})(\b|$)") & ~found)
-        for row in hinted[:_MOST_HINTS].tolist():
-            follows_one = row > 0 and doubtful[row] and found[row - 1]
-            found[row] = follows_one or _is_a_statistic(values[row], values[:row], found[:row])
-
-        start = max(len(values) - _CLOSING_ROWS, 0)
-        self._add(values[:start][~found[:start]] if found.any() else values[:start])
-        for row in range(start, len(values)):
-            found[row] |= self._sums_up(values[row])
-            if not found[row]:
-                self._add(values[row : row + 1])
-        return found
-
-    def _add(self, values: Floats) -> None:
-        known = np.abs(values) < 1e100
-        values = np.where(known, values, 0)
-        self._sums += np.array([known.sum(0), values.sum(0), np.einsum("ij,ij->j", values, values)])
-
-    def _sums_up(self, row: Floats) -> bool:
-        """Whether it is the mean or the sum of all the rows so far."""
-        counts, totals, squares = np.asarray(self._sums)
-        means = totals / np.maximum(counts, 1)
-        spreads = np.sqrt(np.maximum(squares / np.maximum(counts, 1) - means**2, 0))
-        telling = (counts >= _FEWEST_ROWS) & (spreads > 1e-6 * np.abs(means))
-        with np.errstate(invalid="ignore"):
-            telling &= row % 1 > 0  # whole numbers meet their mean by chance
-        return _mostly_equal(row, np.array([means, totals]), _TOLERANCE * spreads, telling)
+def worded_rows(captions: list[pl.Series]) -> list[int]:
+    named = (each for each in captions if not each.str.contains(r"[0-9]$").all())
+    return sorted({row for each in named for row in each.str.contains(_WORDS).arg_true()})
 
 
-def _is_a_statistic(row: Floats, above: Floats, summaries: Flags) -> bool:
-    """Of all the recordings above it, or of their last group."""
-    recordings = np.flatnonzero(~summaries)
-    last_group = np.split(recordings, np.flatnonzero(np.diff(recordings) > 1) + 1)[-1]
-    for rows in (above[recordings], above[last_group]):
-        telling = (np.abs(rows) < 1e100).all(axis=0) & np.isfinite(row)
-        if len(rows) >= _FEWEST_ROWS and telling.any():
-            rows = rows[:, telling]
-            figures = np.array(
-                [rows.mean(0), rows.sum(0), rows.min(0), rows.max(0), rows.std(0, ddof=1)]
-            )
-            if _mostly_equal(
-                row[telling], figures, _ROUNDING * np.abs(figures), np.ptp(rows, 0) > 0
-            ):
-                return True
-    return False
+def find_summaries(values: Floats, speakers: pl.Series, worded: list[int]) -> Flags:
+    """The rows above are those of the last speaker, those since the last summary, or all."""
+    places, found = np.arange(len(values)), np.zeros(len(values), bool)
+    runs = speakers.rle_id().to_numpy()
+    starts = np.roll(runs.searchsorted(runs), 1)  # of the run that the row before belongs to
+    # Only a few rows are looked at closely: most are far from their speaker's mean.
+    probe = np.nan_to_num(values[:, :3]).clip(-1e100, 1e100)
+    sums, counts = np.cumulative_sum(probe, axis=0, include_initial=True), places - starts
+    means = (sums[:-1] - sums[starts]) / np.maximum(counts, 1)[:, None]
+    near = (np.abs(probe - means) <= _NEARLY * np.abs(means)).all(axis=1) & (counts > 1)
+    near[1:] &= (probe[1:] != probe[:-1]).any(axis=1)
+    anywhere, last = {*worded[:_MOST_WORDED_ROWS], *places[-_CLOSING_ROWS:]}, 0
+    for row in sorted({*places[near], *anywhere}):
+        for start in {starts[row], last, 0} if row in anywhere else {starts[row]}:
+            found[row] |= _sums_up(values[row], values[start:row][~found[start:row]])
+        last = row + 1 if found[row] else last
+    return found
 
 
-def _mostly_equal(row: Floats, figures: Floats, tolerance: Floats, telling: Flags) -> bool:
-    matches = ((np.abs(row - figures) <= tolerance) & telling).sum(axis=1)
-    return bool(matches.max() >= max(2, telling.sum() / 2))
+def _sums_up(row: Floats, above: Floats) -> bool:
+    known = (np.abs(above) < 1e100).all(axis=0) & (np.abs(row) < 1e100)
+    row, above = row[known], above[:, known]
+    if len(above) < 2 or not known.any() or (above == row).all(axis=1).any():
+        return False
+    # The last digit that each value was written to.
+    ticks = row / _STEPS[:, None]
+    steps = np.where(np.abs(ticks - ticks.round()) < 1e-6, _STEPS[:, None], _STEPS[-1]).max(axis=0)
+    digits = np.log10(np.maximum(np.ptp(above, axis=0) / steps, 1))
+    figures = np.array([above.mean(axis=0), above.sum(axis=0), above.min(0), above.max(0)])
+    agreeing = (np.abs(row - figures) <= 0.51 * steps) @ digits
+    return bool(agreeing.max() >= max(_DIGITS_OF_PROOF, 0.75 * digits.sum()))

@@ -9,13 +9,27 @@ import polars as pl
 from python_calamine import CellError
 
 from voicescreen.common.text import listed, name_key, quoted
-from voicescreen.errors import InputError, TooLargeError
+from voicescreen.errors import InputError, Problem, TooLargeError
 
 ROW = "row"
 SURPLUS = "surplus"
 MAX_COLUMNS = 5000
 CHUNK_CELLS = 400_000
 _BYTES_PER_CELL = 4  # lets through an upload of one digit to a cell
+
+MISSHAPEN = {
+    1: Problem(
+        "too_many_cells",
+        "The row has more cells than the header has names, so its values may have shifted. "
+        "Look for a stray separator, an unquoted decimal comma, or a column without a name.",
+    ),
+    -1: Problem(
+        "too_few_cells",
+        "The row has fewer cells than the rows around it, so its values may have shifted. "
+        "Give it a separator for every column, even where the cell is empty.",
+    ),
+}
+"""What each value of SURPLUS says of a row. It is 0 for a sound one."""
 
 
 @dataclass(frozen=True)
@@ -63,8 +77,7 @@ class Wanted:
 class Table:
     """Each chunk has the columns "0", "1", … in the header's order, since names may repeat.
 
-    It also has ROW, the row's number in the user's file, and SURPLUS, which is above zero where
-    the row has more cells than the header, and counts down for each that it lacks.
+    It also has ROW, the row's number in the user's file, and SURPLUS.
     """
 
     header: list[str]
@@ -73,10 +86,6 @@ class Table:
     sheet: str | None = None
     other_sheets: Sequence[str] = ()
     """Those that hold anything."""
-
-    @property
-    def sheets_left(self) -> str:
-        return only_sheet(self.sheet, self.other_sheets)
 
     @cached_property
     def _keys(self) -> list[str]:

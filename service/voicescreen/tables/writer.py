@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -21,16 +22,9 @@ Append = Callable[[pl.DataFrame], None]
 
 _SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet")
 _EXCEL_ROWS = 2**20
+_DATES = {pl.Date: "yyyy-mm-dd", pl.Datetime: "yyyy-mm-dd hh:mm:ss"}
 _PROSE = ("topic", "meaning")
-_WIDTHS = {
-    "id": 20,
-    "speaker": 20,
-    "error": 24,
-    "model": 24,
-    "notice": 38,
-    "topic": 26,
-    "meaning": 100,
-}
+_WIDTHS = {"error": 24, "model": 24, "notice": 38, "topic": 26, "meaning": 100}
 
 
 def output_paths(path: Path, sheets: Sequence[str]) -> list[Path]:
@@ -124,7 +118,8 @@ def workbook_writer(
     book = Workbook(file, {"use_zip64": True, **waiting})
     book.set_properties({"created": datetime(2000, 1, 1)})  # the same results, the same bytes
     styles = book.add_format({"bold": True}), book.add_format({"text_wrap": True, "valign": "top"})
-    yield [_sheet_writer(book.add_worksheet(name), *styles) for name in sheets]
+    dates = {kind: book.add_format({"num_format": shown}) for kind, shown in _DATES.items()}
+    yield [_sheet_writer(book.add_worksheet(name), *styles, dates) for name in sheets]
     try:
         book.close()
     except FileCreateError as error:
@@ -132,7 +127,7 @@ def workbook_writer(
         raise error.args[0] from None
 
 
-def _sheet_writer(sheet: Any, heading: Any, prose: Any) -> Append:
+def _sheet_writer(sheet: Any, heading: Any, prose: Any, dates: dict[Any, Any]) -> Append:
     written = 0
 
     def append(frame: pl.DataFrame) -> None:
@@ -140,7 +135,9 @@ def _sheet_writer(sheet: Any, heading: Any, prose: Any) -> Append:
         if not written:
             sheet.freeze_panes(1, 0)
             for place, name in enumerate(frame.columns):
-                width = _WIDTHS.get(name, max(len(name) + 3, 11))
+                width = _WIDTHS.get(
+                    name, max(len(name) + 3, 11 if frame[name].dtype.is_numeric() else 20)
+                )
                 sheet.set_column(place, place, width, prose if name in _PROSE else None)
                 sheet.write_string(0, place, name, heading)
             written = 1
@@ -148,6 +145,7 @@ def _sheet_writer(sheet: Any, heading: Any, prose: Any) -> Append:
             raise TooLargeError(f"A sheet holds {_EXCEL_ROWS:,} rows. Write CSV or Parquet.")
         # By the column's type, so that text is never taken for a formula, a number or a link.
         kinds = {pl.String: sheet.write_string, pl.Boolean: sheet.write_boolean}
+        kinds |= {kind: partial(sheet.write_datetime, cell_format=dates[kind]) for kind in dates}
         writers = [kinds.get(type(dtype), sheet.write_number) for dtype in frame.dtypes]
         for cells in frame.iter_rows():
             for place, cell in enumerate(cells):

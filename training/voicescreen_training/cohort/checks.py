@@ -15,7 +15,8 @@ def check_speakers(cohort: Cohort) -> None:
     if not cohort.is_binary:
         raise InputError(
             f"{cohort.label} holds {len(np.unique(cohort.target))} different numbers, but this "
-            "needs a yes/no label. Correct it, or use `voicescreen-train audit` for a number."
+            "needs a yes/no label. Correct it, name two groups with --positive and --negative, or "
+            "use `voicescreen-train audit` for a number."
         )
     ids = cohort.identities.speakers
     if mixed := np.flatnonzero(cohort.speaker_labels % 1).tolist():

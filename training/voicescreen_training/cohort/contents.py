@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from voicescreen.common.arrays import Floats, Indices
@@ -22,6 +23,8 @@ class Columns:
     label: str | None
     """None where the user has said that every speaker is healthy."""
     positive: str | None = None
+    negative: str | None = None
+    """The label of the healthy, which is needed where there are further groups."""
     features: Sequence[str] = ()
     exclude: Sequence[str] = ()
     covariates: Sequence[str] = ()
@@ -71,8 +74,25 @@ class Cohort:
     given_language: str | None = None
     vouched_for: frozenset[str] = frozenset()
     """The columns that the user allowed, whatever they look like."""
-    omissions: Sequence[str] = ()
-    """Sentences that count the rows and recordings which are not in the cohort."""
+    flow: pl.DataFrame = field(default_factory=pl.DataFrame)
+    """For every `row` of the table: its `speaker`, their `group`, and any `reason` to leave it."""
+    others: pl.DataFrame = field(default_factory=pl.DataFrame)
+    """The `group`, `speaker` and `values` of those who are neither patients nor healthy."""
+    notes: list[str] = field(default_factory=list)
+    """What a reader of the results should know about the table."""
+
+    @property
+    def omissions(self) -> list[str]:
+        """Sentences on the rows that are not in the cohort, and then the notes."""
+        left = (
+            self.flow.drop_nulls("reason").group_by("reason", maintain_order=True)
+            if len(self.flow)
+            else ()
+        )
+        return [
+            f"Left out, because {reason}: row{'s' * (len(rows) > 1)} {listed(rows['row'])}."
+            for (reason,), rows in left
+        ] + self.notes
 
     @property
     def language(self) -> str | None:

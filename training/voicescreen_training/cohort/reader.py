@@ -1,42 +1,38 @@
 """Reading a table, or recordings, as a cohort."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from voicescreen.audio.quality import UNCHECKED, VOICES_FIELD
+from voicescreen.audio.quality import REFUSAL_FIELDS, UNCHECKED, VOICES_FIELD
 from voicescreen.audio.tasks import task_of
-from voicescreen.collection.sheets import MEASURED_KEYS
-from voicescreen.common.arrays import Flags, Floats, Indices
+from voicescreen.common.arrays import Flags, Floats
 from voicescreen.common.files import path_text
 from voicescreen.common.languages import LANGUAGE
 from voicescreen.common.text import counted, listed, name_key, quoted
-from voicescreen.errors import InputError
-from voicescreen.scoring.inputs import EXTRACTOR_FIELD
+from voicescreen.errors import InputError, Problem
+from voicescreen.scoring.inputs import EXTRACTOR_FIELD, Inputs
 from voicescreen.scoring.loaded_model import LoadedModel
-from voicescreen.study.rows import match_columns
+from voicescreen.study.findings import Findings
+from voicescreen.study.reader import match_columns
+from voicescreen.study.rows import SUMMARY, RowChecker, Rows
 from voicescreen.tables import ROW
-from voicescreen.tables.labels import LabelColumns
 from voicescreen.tables.people import oxford_speakers, speakers_in
-from voicescreen.tables.repeats import RepeatFinder
-from voicescreen.tables.summaries import SummaryFinder
+from voicescreen.tables.table import only_sheet
 from voicescreen_training.cohort import faults
 from voicescreen_training.cohort.contents import Cohort, Columns, Identities
 from voicescreen_training.cohort.details import detail_rows, spread_details
-from voicescreen_training.cohort.labels import missing_labels, read_target
-from voicescreen_training.cohort.leaks import refuse_leaky_ids
-from voicescreen_training.cohort.roles import (
-    Roles,
-    check_features,
-    sort_columns,
-)
+from voicescreen_training.cohort.labels import missing_labels, read_groups
+from voicescreen_training.cohort.leaks import doubt_about_ids, refuse_leaky_ids
+from voicescreen_training.cohort.roles import Roles, check_features, sort_columns, unknown_people
 from voicescreen_training.cohort.sheet import Sheet
 from voicescreen_training.cohort.source import Audio, open_source
 
 _AS_NAMED = Audio()
+_SET_ASIDE = {SUMMARY.code: "it sums up other rows", "repeated": "it repeats an earlier recording"}
+_OTHER_GROUP, _DETAILS = "it is of another group", "it holds a person's details and no measure"
 
 
 def read_cohort(
@@ -46,27 +42,19 @@ def read_cohort(
 
     For a `model`, the measures are the model's, and one kind of speaker is enough.
     """
-    source = open_source(table, columns, audio, model)
-    reader = _Reader(source.sheet, columns, model)
-    cohort = reader.read()
-    return replace(
-        cohort,
-        sha256=source.sha256,
-        source=path_text(Path(table.name)),
-        omissions=[*source.omissions, *cohort.omissions],
-    )
+    sheet, sha256 = open_source(table, columns, audio, model)
+    cohort = _Reader(sheet, columns, model).read()
+    if cohort.speaker_column not in cohort.vouched_for:
+        refuse_leaky_ids(cohort)
+        cohort.notes.extend(filter(None, [doubt_about_ids(cohort)]))
+    return replace(cohort, sha256=sha256, source=path_text(Path(table.name)))
 
 
-@dataclass
 class _Reader:
-    """`sheet` shrinks as rows are set aside."""
+    """`sheet` shrinks as rows are set aside, and `_reasons` says why, by their numbers."""
 
-    sheet: Sheet
-    columns: Columns
-    model: LoadedModel | None
-
-    def __post_init__(self) -> None:
-        table, columns = self.sheet.table, self.columns
+    def __init__(self, sheet: Sheet, columns: Columns, model: LoadedModel | None) -> None:
+        self.sheet, self.columns, self.model, table = sheet, columns, model, sheet.table
         self._speaker = table.require(columns.speaker)
         self._label, self._time, self._site = (
             table.require(name) if name else None
@@ -74,221 +62,163 @@ class _Reader:
         )
         if self._speaker == self._label:
             raise InputError("--speaker and --label name one column. They must be two.")
-        self._labels = LabelColumns.of(table, None, self._speaker)
         self._vouched_for = frozenset(table.header[table.require(name)] for name in columns.allow)
-        self._extractor = _read_extractor(self.sheet)
-        self._task = None if self.model else task_of(self._extractor)
-        self._matched: dict[int, int] = {}
-        if self.model:
-            if self._extractor:
-                self.model.inputs.check_extractor(self._extractor)
-            self._matched = match_columns(table, self.model.inputs)
-            for name in columns.exclude:
-                if name_key(name) in map(name_key, self.model.features):
-                    raise InputError(f"The model needs {name}, so it cannot be excluded.")
+        self._reasons: dict[int, str] = {}
+        self._extractor, *others = [*sheet.cells(EXTRACTOR_FIELD).drop_nulls().unique()] or [None]
+        if others:
+            raise InputError(
+                f"The table mixes measures from {listed(map(quoted, [self._extractor, *others]))}. "
+                "Measure all the recordings again with one release."
+            )
+        if model and self._extractor:
+            model.inputs.check_extractor(self._extractor)
+        self._matched = match_columns(table, model.inputs) if model else {}
+        for name in columns.exclude:
+            if model and name_key(name) in map(name_key, model.features):
+                raise InputError(f"The model needs {name}, so it cannot be excluded.")
 
     def read(self) -> Cohort:
-        roles, omissions = self._roles(), []
-        for step in (self._set_aside_summaries, self._set_aside_details, self._set_aside_repeats):
-            if note := step(roles):
-                omissions.append(note)
-                roles = self._roles()
-        if note := self._set_aside_faults(roles):
-            omissions.append(note)
-        cohort = self._cohort(roles, omissions)
-        if cohort.speaker_column not in self._vouched_for:
-            spare = self._spare(roles)
-            refuse_leaky_ids(
-                cohort, {self.sheet.names[i]: speakers_in(self.sheet.text(i)) for i in spare}
-            )
-        return cohort
+        roles = self._roles()
+        details = {place: self.sheet.gaps(place) for place in roles.covariates} | self._label_gaps()
+        whole = self.sheet = spread_details(self.sheet, self._ids(), details)
+        codes = self.sheet.cells(REFUSAL_FIELDS[0]).to_list()
+        self._set_aside({n: f"its audio was refused ({e})" for n, e in enumerate(codes) if e})
+        measured = np.array([not code for code in codes])
+        apart = detail_rows(
+            self.sheet, roles.features, {i: e[measured] for i, e in details.items()}
+        )
+        self._set_aside(dict.fromkeys(np.flatnonzero(apart), _DETAILS))
+        rows, findings = self._checked(roles := self._roles())
+        spare = {
+            n: _SET_ASIDE[e[0].code] for n, e in rows.problems.items() if e[0].code in _SET_ASIDE
+        }
+        if self._set_aside(spare):  # a row of totals can hide what a column is
+            rows, findings = self._checked(roles := self._roles())
+        if problems := self._faults(rows, roles):
+            if not self.columns.drop_incomplete or len(problems) == len(rows.values):
+                raise faults.refusal(problems, self.sheet.frame[ROW])
+            self._set_aside(dict.fromkeys(problems, "it has a missing or impossible value"))
+        kept = np.isin(rows.labels["row"], self.sheet.frame[ROW])
+        notes = [each.message for each in findings.warnings]
+        return self._cohort(whole, roles, rows.values[kept], rows.labels["id"].filter(kept), notes)
 
     def _ids(self) -> pl.Series:
         return speakers_in(self.sheet.text(self._speaker))
 
-    def _speakers(self) -> tuple[list[str], Indices]:
-        ids, codes = np.unique(self._ids().fill_null("").to_numpy(), return_inverse=True)
-        return ids.tolist(), codes
-
-    def _roles(self) -> Roles:
-        taken = {self._speaker, self._label, self._time, self.sheet.table.find(EXTRACTOR_FIELD)}
-        roles = sort_columns(
-            self.sheet,
-            self.columns,
-            self._speakers()[1],
-            taken | {*self._matched.values()},
-            self._task,
-        )
-        if self.model:
-            used = [self._matched[place] for place in range(len(self.model.features))]
-            return Roles(used, roles.covariates, {})
-        check_features(self.sheet, roles.features, self._task)
-        return roles
-
-    def _spare(self, roles: Roles) -> list[int]:
-        """The columns that have no role, were not measured, and were not excluded by the user."""
-        used = {self._speaker, self._label, *roles.features, *roles.covariates}
-        used |= {*self._matched.values(), *map(self.sheet.table.require, self.columns.exclude)}
-        keys = enumerate(map(name_key, self.sheet.names))
-        return [place for place, key in keys if place not in used and key not in MEASURED_KEYS]
-
     def _label_gaps(self) -> dict[int, Flags]:
         if self._label is None:
             return {}
-        return {self._label: missing_labels(self.sheet, self._label, self.columns.positive)}
+        return {self._label: missing_labels(self.sheet, self._label, self.columns)}
 
-    def _set_aside(self, rows: Flags, because: str) -> str | None:
-        numbers = self.sheet.frame[ROW].filter(rows)
-        if rows.all():
-            raise InputError(f"The table holds no recording, because each row {because}.")
-        self.sheet = self.sheet.where(~rows)
-        return (
-            f"Each of these rows was left out, because it {because}: {listed(numbers)}."
-            if len(numbers)
-            else None
+    def _roles(self) -> Roles:
+        task = None if self.model else task_of(self._extractor)
+        ours = map(
+            self.sheet.table.find, (EXTRACTOR_FIELD, LANGUAGE, VOICES_FIELD, *REFUSAL_FIELDS)
         )
-
-    def _set_aside_summaries(self, roles: Roles) -> str | None:
-        captions = self._labels.read(self.sheet.frame).captions
-        found = SummaryFinder().find(captions, self.sheet.numbers[:, roles.features])
-        return self._set_aside(found, "sums up other rows")
-
-    def _set_aside_repeats(self, roles: Roles) -> str | None:
-        frame, values = self.sheet.frame, self.sheet.numbers[:, roles.features]
-        # With the label in its name, a copy under another label stays, and is refused.
-        names = self._labels.read(frame).takes
-        if self._label is not None:
-            names += "\t" + self.sheet.text(self._label).fill_null("")
-        repeats = RepeatFinder().find(
-            self._ids(), names, frame[ROW], values, np.asarray(np.isfinite(values).all(axis=1))
-        )
-        certain = [place for place, repeat in repeats.items() if repeat.is_certain]
-        return self._set_aside(
-            np.isin(np.arange(len(frame)), certain), "repeats an earlier recording"
-        )
-
-    def _set_aside_details(self, roles: Roles) -> str | None:
-        details = {place: self.sheet.gaps(place) for place in roles.covariates} | self._label_gaps()
-        apart, ids = detail_rows(self.sheet, roles.features, details), self._ids()
-        self.sheet = spread_details(self.sheet, ids, details).where(~apart)
-        if not apart.any():
-            return None
-        unheard = len({*ids.drop_nulls()} - {*ids.filter(~apart)})
-        return (
-            f"{counted(apart.sum(), 'row')} held a speaker's details and no measure."
-            + f" No recording was found for {counted(unheard, 'speaker')}." * bool(unheard)
-        )
-
-    def _faults(self, roles: Roles) -> Iterator[faults.Fault]:
-        sheet = self.sheet
-        gaps = {self._speaker: self._ids().is_null().to_numpy()} | self._label_gaps()
-        gaps |= {
-            place: sheet.gaps(place) for place in (self._time, self._site) if place is not None
-        }
-        gaps |= {place: np.isnan(sheet.numbers[:, place]) for place in roles.features}
-        yield from faults.shifts(sheet, [*gaps, *roles.covariates, *self._labels.places])
-        for place, rows in gaps.items():
-            yield from faults.gaps_in(sheet, place, rows)
+        taken = {self._speaker, self._label, self._time, *self._matched.values()}
+        speakers = self._ids().fill_null("").rank("dense").to_numpy().astype(np.intp)
+        roles = sort_columns(self.sheet, self.columns, speakers, taken, {*ours}, task)
         if self.model:
-            inputs, found = self.model.inputs, self._matched
-        else:
-            inputs = faults.own_inputs(sheet, roles.features)
-            found = dict(enumerate(roles.features))
-        impossible = list(faults.impossible_values(sheet, inputs, found))
-        yield from (fault for fault in impossible if fault.column not in self._vouched_for)
-        settled = self._vouched_for | {fault.column for fault in impossible}
-        for place in roles.features:
-            if sheet.names[place] not in settled:
-                yield faults.placeholders(sheet.names[place], sheet.numbers[:, place])
-
-    def _set_aside_faults(self, roles: Roles) -> str | None:
-        found = [fault for fault in self._faults(roles) if fault.rows.any()]
-        if not found:
-            return None
-        faulty, ids = np.any([fault.rows for fault in found], axis=0), self._ids()
-        if not self.columns.drop_incomplete or faulty.all():
-            raise faults.refusal(self.sheet, found)
-        self.sheet = self.sheet.where(~faulty)
-        lost = len({*ids.drop_nulls()} - {*self._ids()})
-        return (
-            f"Of {counted(len(faulty), 'row')}, {faulty.sum():,} "
-            f"{'was' if faulty.sum() == 1 else 'were'} dropped for a missing or impossible value."
-            + f" That left no recording of {counted(lost, 'speaker')}."
-            * bool(lost)
-        )
-
-    def _cohort(self, roles: Roles, omissions: list[str]) -> Cohort:
-        sheet, names = self.sheet, self.sheet.names
-        ids, speakers = self._speakers()
-        if self._label is None:
-            target, positive, is_binary = np.zeros(len(speakers)), None, True
-        else:
-            target, positive, is_binary = read_target(
-                sheet, self._label, self.columns.positive, needs_both=not self.model
+            return replace(
+                roles, features=[self._matched[i] for i in range(len(self.model.features))]
             )
+        check_features(self.sheet, roles.features, task)
+        return roles
+
+    def _set_aside(self, reasons: dict[int, str]) -> bool:
+        if len(reasons) == len(numbers := self.sheet.frame[ROW]):
+            raise InputError(f"No row is left to use. The first is not, because {reasons[0]}.")
+        self._reasons |= {numbers[int(place)]: reason for place, reason in reasons.items()}
+        self.sheet = self.sheet.where(~np.isin(np.arange(len(numbers)), [*reasons]))
+        return bool(reasons)
+
+    def _checked(self, roles: Roles) -> tuple[Rows, Findings]:
+        """As screening would check them, for the model or for one fitted on the sound values."""
+        sheet, findings, found = (
+            self.sheet,
+            Findings(),
+            self._matched or dict(enumerate(roles.features)),
+        )
+        ranges = (faults.sound_range(sheet.names[i], sheet.numbers[:, i]) for i in roles.features)
+        inputs = self.model.inputs if self.model else Inputs([*ranges])
+        rows = RowChecker(sheet.table, sheet.frame, inputs, found, self._speaker).check(sheet.frame)
+        # With the label in its name, a copy under another label stays, and is refused.
+        takes = rows.takes + "\t" + sheet.text(self._label).fill_null("")
+        return findings.examined(replace(rows, takes=takes)), findings
+
+    def _faults(self, rows: Rows, roles: Roles) -> dict[int, list[Problem]]:
+        """A user can vouch for a column's odd values, but not for its gaps."""
+        sheet, problems = self.sheet, dict[int, list[Problem]]()
+        for row, found in rows.problems.items():
+            is_whole = np.isfinite(rows.values[row, : len(roles.features)]).all()
+            if left := [e for e in found if not is_whole or e.field not in self._vouched_for]:
+                problems[row] = left
+        needed = (self._time, self._site, *roles.features)
+        gaps = {place: sheet.gaps(place) for place in needed if place is not None}
+        for place, flags in (gaps | self._label_gaps()).items():
+            name = sheet.names[place]
+            for row in np.flatnonzero(flags).tolist():
+                problems.setdefault(row, [Problem("missing", f"{name} has no value.", name)])
+        for place in (*roles.features, *roles.covariates):
+            name, column = sheet.names[place], sheet.numbers[:, place]
+            for row in np.flatnonzero(
+                faults.stand_ins(column) & (name not in self._vouched_for)
+            ).tolist():
+                message = (
+                    f"{name} is {column[row]:g}, which usually marks a value that is not known."
+                )
+                problems.setdefault(row, [Problem("stand_in", message, name)])
+        return problems
+
+    def _cohort(
+        self, whole: Sheet, roles: Roles, values: Floats, recordings: pl.Series, notes: list[str]
+    ) -> Cohort:
+        groups = read_groups(self.sheet, self._label, self.columns, needs_both=not self.model)
+        is_other = np.isnan(groups.target)
+        everyone, values = self._ids(), values[:, : len(roles.features)]
+        others = pl.DataFrame({"group": groups.of(self.sheet), "speaker": everyone}).filter(
+            is_other
+        )
+        if both := {*others["speaker"]} & {*everyone.filter(~is_other)}:
+            raise InputError(
+                f"Speaker {quoted(min(both))} stands in two groups. Correct the label."
+            )
+        self._set_aside(dict.fromkeys(np.flatnonzero(is_other), _OTHER_GROUP))
+        sheet, names, table = self.sheet, self.sheet.names, self.sheet.table
+        ids, speakers = np.unique(self._ids().to_numpy(), return_inverse=True)
+        reasons = pl.Series(map(self._reasons.get, whole.frame[ROW]), dtype=pl.String)
+        who = speakers_in(whole.text(self._speaker)).set(reasons == _SET_ASIDE[SUMMARY.code], None)
+        flow = {ROW: whole.frame[ROW], "speaker": who, "group": groups.of(whole), "reason": reasons}
+        if table.other_sheets:
+            notes.append(only_sheet(table.sheet, table.other_sheets))
+        if unchecked := int((sheet.cells(VOICES_FIELD) == UNCHECKED).sum()):
+            notes.append(
+                f"Nothing listened for a second voice in {counted(unchecked, 'recording')}."
+            )
+        is_excluded = LANGUAGE in map(name_key, self.columns.exclude)
         is_derived = oxford_speakers(sheet.text(self._speaker)).count() > 0
         return Cohort(
             features=self.model.features if self.model else [names[i] for i in roles.features],
-            values=np.ascontiguousarray(sheet.numbers[:, roles.features]),
+            values=np.ascontiguousarray(values[~is_other]),
             speakers=speakers,
-            target=target,
+            target=groups.target[~is_other],
             label=None if self._label is None else names[self._label],
-            positive=positive,
-            is_binary=is_binary,
+            positive=groups.positive,
+            is_binary=groups.is_binary,
             covariates={names[place]: sheet.column(place) for place in roles.covariates},
-            time=None if self._time is None else _read_time(sheet, self._time),
-            left_out=roles.left_out,
+            time=None if self._time is None else sheet.days(self._time),
+            left_out={} if self.model else roles.left_out,
             identities=Identities(
-                ids,
-                sheet.frame[ROW].to_list(),
-                self._labels.read(sheet.frame).ids.to_list(),
+                ids.tolist(), [*sheet.frame[ROW]], [*recordings.filter(~is_other)]
             ),
             speaker_column=names[self._speaker],
             column_to_remember=None if is_derived else names[self._speaker],
             site=None if self._site is None else names[self._site],
             vouched_for=self._vouched_for,
             extractor=self._extractor,
-            languages=self._languages(),
+            languages=frozenset([None] if is_excluded else sheet.cells(LANGUAGE).unique()),
             given_language=self.columns.language,
-            omissions=[*omissions, *self._unchecked()],
+            flow=pl.DataFrame(flow),
+            others=others.with_columns(values=values[is_other]),
+            notes=[*notes, *unknown_people(sheet, roles, self.columns)],
         )
-
-    def _languages(self) -> frozenset[str | None]:
-        table = self.sheet.table
-        place = table.find(LANGUAGE)
-        if place is None or place in map(table.require, self.columns.exclude):
-            return frozenset([None])
-        return frozenset(self.sheet.text(place).unique())
-
-    def _unchecked(self) -> Iterator[str]:
-        place = self.sheet.table.find(VOICES_FIELD)
-        if count := place is not None and int((self.sheet.text(place) == UNCHECKED).sum()):
-            yield f"Nothing listened for a second voice in {counted(count, 'recording')}."
-
-
-def _read_time(sheet: Sheet, place: int) -> Floats:
-    column = sheet.column(place)
-    if sheet.is_numeric(place):
-        return column
-    unclear = InputError(f"{sheet.names[place]} must hold numbers, or dates written as 2024-03-31.")
-    if not sheet.text(place).str.contains(r"^\d{4}-").all():
-        raise unclear
-    try:
-        moments = np.char.upper(column).astype("datetime64[s]")
-    except ValueError:
-        raise unclear from None
-    days: Floats = (moments - moments.min()) / np.timedelta64(1, "D")
-    return days
-
-
-def _read_extractor(sheet: Sheet) -> str | None:
-    place = sheet.table.find(EXTRACTOR_FIELD)
-    if place is None:
-        return None
-    found: list[str] = sheet.text(place).filter(~sheet.blank(place)).unique().sort().to_list()
-    if len(found) > 1:
-        raise InputError(
-            f"The table mixes measures from {' and '.join(map(quoted, found[:3]))}. "
-            "Measure all the recordings again with one release."
-        )
-    return next(iter(found), None)

@@ -1,6 +1,7 @@
 """Telling what a cohort's columns are: measures, covariates or bookkeeping."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,9 +9,9 @@ import numpy as np
 from voicescreen.audio import Task
 from voicescreen.audio.equipment import EQUIPMENT_COLUMNS
 from voicescreen.catalogue import look_up
-from voicescreen.collection.sheets import PATH
+from voicescreen.collection.sheets import MEASURED_KEYS, PATH
 from voicescreen.common.arrays import Floats, Indices
-from voicescreen.common.text import name_key, quoted
+from voicescreen.common.text import listed, name_key, quoted
 from voicescreen.errors import InputError
 from voicescreen_training.cohort.contents import Columns
 from voicescreen_training.cohort.sheet import Sheet
@@ -79,9 +80,14 @@ class Roles:
 
 
 def sort_columns(
-    sheet: Sheet, columns: Columns, speakers: Indices, taken: set[int | None], task: Task | None
+    sheet: Sheet,
+    columns: Columns,
+    speakers: Indices,
+    taken: set[int | None],
+    ours: set[int | None],
+    task: Task | None,
 ) -> Roles:
-    """Sort the columns that are not `taken` into features, covariates and the rest."""
+    """Sort the columns that are neither `taken` nor `ours` into features, covariates and others."""
     allowed, chosen, excluded, named = (
         {sheet.table.require(name) for name in names if name}
         for names in (
@@ -96,7 +102,7 @@ def sort_columns(
 
     roles = Roles([], [], {})
     for place, name in enumerate(sheet.names):
-        if place in taken:
+        if place in taken or place in ours - named:
             continue
         if place in excluded:
             reason = "it was excluded"
@@ -121,6 +127,20 @@ def sort_columns(
         elif name or reason != "it is empty":
             roles.left_out[name or f"column {place + 1}"] = reason
     return roles
+
+
+def unknown_people(sheet: Sheet, roles: Roles, columns: Columns) -> Iterator[str]:
+    """Columns are known by their English names alone, so one in another language is not."""
+    known = {word for place in roles.covariates for word in words_in(sheet.names[place])}
+    lacking = sorted({"age", "sex"} - known - ({"sex"} if "gender" in known else set()))
+    used = {*roles.covariates, *map(sheet.table.find, (columns.speaker, columns.label or PATH))}
+    others = [name for place, name in enumerate(sheet.names) if name and place not in used]
+    others = [name for name in others if name_key(name) not in MEASURED_KEYS and not look_up(name)]
+    if lacking and (others or not columns.covariates):
+        yield (
+            f"No column is known to hold {' or '.join(lacking)}, so that was not checked. If one "
+            f"does, name it with --covariate. Other columns: {listed(others, 20) or 'none'}."
+        )
 
 
 def _why_no_measure(sheet: Sheet, place: int, speakers: Indices, is_allowed: bool) -> str:

@@ -1,5 +1,6 @@
 """A whole table in memory, for training."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -8,10 +9,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from voicescreen.common.arrays import Flags, Floats
+from voicescreen.errors import InputError
 from voicescreen.tables import Table
-from voicescreen.tables.cells import NumberReader, as_text, is_missing
-
-_LARGEST_MEASURE = 1e100  # its square must still fit in a float
+from voicescreen.tables.cells import NumberReader, is_missing, text_at
 
 
 @dataclass(frozen=True)
@@ -20,16 +20,14 @@ class Sheet:
 
     table: Table
     frame: pl.DataFrame
-    reader: NumberReader
     numbers: Floats
 
     @classmethod
     def of(cls, table: Table) -> Self:
         frame = pl.concat(table.chunks)
-        reader = NumberReader(frame, range(len(table.header)))
-        numbers = reader.read(frame)
-        numbers[~(np.abs(numbers) < _LARGEST_MEASURE)] = np.nan
-        return cls(table, frame, reader, numbers)
+        numbers = NumberReader(frame, range(len(table.header))).read(frame)
+        numbers[~(np.abs(numbers) < 1e100)] = np.nan  # its square must still fit in a float
+        return cls(table, frame, numbers)
 
     @property
     def names(self) -> list[str]:
@@ -45,8 +43,12 @@ class Sheet:
         frame = self.frame.with_columns(self.frame[str(place)].gather(rows))
         return replace(self, frame=frame, numbers=numbers)
 
-    def text(self, place: int) -> pl.Series:
-        return as_text(self.frame[str(place)])
+    def text(self, place: int | None) -> pl.Series:
+        return text_at(self.frame, place)
+
+    def cells(self, name: str) -> pl.Series:
+        """Empty where the table has no such column."""
+        return self.text(self.table.find(name))
 
     def blank(self, place: int) -> Flags:
         return is_missing(self.text(place)).to_numpy()
@@ -69,3 +71,13 @@ class Sheet:
             return self.numbers[:, place]
         text = self.text(place).str.to_lowercase().set(pl.Series(self.blank(place)), "")
         return text.to_numpy().astype(str)
+
+    def days(self, place: int) -> Floats:
+        """A time as its own number, or a date as the days since the first."""
+        if self.is_numeric(place):
+            return self.column(place)
+        with suppress(ValueError):
+            if self.text(place).str.contains(r"^\d{4}-").all():
+                moments = np.char.upper(self.column(place)).astype("datetime64[s]")
+                return np.asarray((moments - moments.min()) / np.timedelta64(1, "D"))
+        raise InputError(f"{self.names[place]} must hold numbers, or dates written as 2024-03-31.")

@@ -8,7 +8,7 @@ from voicescreen.audio.files import is_audio
 from voicescreen.collection import Listing, Naming, list_recordings, measure_listing
 from voicescreen.collection.sheets import MEASURED_KEYS, PATH, column_called
 from voicescreen.common.files import read_whole
-from voicescreen.common.text import counted, name_key, quoted
+from voicescreen.common.text import name_key, quoted
 from voicescreen.errors import InputError
 from voicescreen.scoring.loaded_model import LoadedModel
 from voicescreen.tables import Wanted, read_table
@@ -29,14 +29,10 @@ class Audio:
     jobs: int = -1
 
 
-@dataclass(frozen=True)
-class Source:
-    sheet: Sheet
-    sha256: str
-    omissions: tuple[str, ...] = ()
-
-
-def open_source(path: Path, columns: Columns, audio: Audio, model: LoadedModel | None) -> Source:
+def open_source(
+    path: Path, columns: Columns, audio: Audio, model: LoadedModel | None
+) -> tuple[Sheet, str]:
+    """The table, and its hash."""
     roles = [name for name in (columns.speaker, columns.label) if name]
     wanted = Wanted(model.inputs.keys if model else frozenset(), frozenset(map(name_key, roles)))
     if path.is_dir():
@@ -45,33 +41,25 @@ def open_source(path: Path, columns: Columns, audio: Audio, model: LoadedModel |
         raise InputError(f"{path} is one recording. Name a folder of them, or a table.")
     else:
         content = read_whole(path)  # once, since a pipe has no second reading
-        source = _table(content, replace(wanted, sheet=audio.naming.manifest_sheet))
-        if not (model and _is_manifest(source.sheet, model)):
+        sheet, sha256 = _table(content, replace(wanted, sheet=audio.naming.manifest_sheet))
+        if not (model and _is_manifest(sheet, model)):
             if audio.naming.names or audio.naming.people:
                 raise InputError(
                     f"--names and --people are for recordings, and {path} is a table. "
                     "Give them to `voicescreen measure`, or name the folder of recordings here."
                 )
-            return source
-        listing = Listing.of_manifest(content, path.parent, source.sheet.table.sheet).named(
-            audio.naming
-        )
+            return sheet, sha256
+        listing = Listing.of_manifest(content, path.parent, sheet.table.sheet).named(audio.naming)
 
     task = model.audio_task().name if model else audio.task
     _require_before_measuring(listing, [*roles, *columns.covariates, columns.site or PATH])
-    measured, _ = measure_listing(listing, task, audio.jobs)
-    source = _table(as_csv(measured), wanted)
-    if refused := len(listing.files) - len(measured):
-        note = f"Of {counted(len(listing.files), 'recording')}, {refused:,} could not be measured."
-        return Source(source.sheet, source.sha256, (note,))
-    return source
+    return _table(as_csv(measure_listing(listing, task, audio.jobs)[0]), wanted)
 
 
-def _table(content: bytes, wanted: Wanted) -> Source:
+def _table(content: bytes, wanted: Wanted) -> tuple[Sheet, str]:
     limits = Limits(MAX_ROWS, remedy="Keep fewer recordings of each speaker.")
     with read_table(content, wanted, limits) as table:
-        omissions = (table.sheets_left,) if table.other_sheets else ()
-        return Source(Sheet.of(table), hashlib.sha256(content).hexdigest(), omissions)
+        return Sheet.of(table), hashlib.sha256(content).hexdigest()
 
 
 def _is_manifest(sheet: Sheet, model: LoadedModel) -> bool:

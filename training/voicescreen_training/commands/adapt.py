@@ -22,6 +22,7 @@ def adapt(
     all_healthy: options.AllHealthy = False,
     language: options.Language = None,
     positive: options.Positive = None,
+    negative: options.Negative = None,
     exclude: options.Exclude = None,
     covariates: options.Covariates = None,
     allow: options.Allow = None,

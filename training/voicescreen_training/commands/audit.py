@@ -24,6 +24,7 @@ def audit(
         Option(metavar="COL", help="Time of each row. Tests a numeric label on later rows."),
     ] = None,
     positive: options.Positive = None,
+    negative: options.Negative = None,
     features: options.Features = None,
     exclude: options.Exclude = None,
     covariates: options.Covariates = None,

@@ -23,6 +23,7 @@ def fit(
     speaker: options.Speaker = "",
     label: Annotated[str, Option(metavar="COL", help="Column that says who is ill.")] = "",
     positive: options.Positive = None,
+    negative: options.Negative = None,
     features: options.Features = None,
     exclude: options.Exclude = None,
     covariates: options.Covariates = None,

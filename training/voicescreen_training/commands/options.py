@@ -28,6 +28,10 @@ AllHealthy = Annotated[
 Positive = Annotated[
     str | None, Option(metavar="VALUE", help="The label that means disease, where it is not plain.")
 ]
+Negative = Annotated[
+    str | None,
+    Option(metavar="VALUE", help="The label of the healthy, where there are more groups."),
+]
 Features = Annotated[
     list[str] | None,
     Option("--feature", metavar="COL", help="Use only these measures. Repeat for each."),

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from voicescreen.common.files import protect_inputs, write_folder
-from voicescreen.common.terminal import tell
 from voicescreen.errors import InputError
 
 if TYPE_CHECKING:
@@ -34,8 +33,7 @@ def read(table: Path, given: Mapping[str, Any], model: "LoadedModel | None" = No
 
 def write(out: Path, files: Mapping[str, bytes | None], *inputs: Path | None) -> None:
     protect_inputs(filter(None, inputs), [out / name for name in files])
-    if kept := write_folder(out, files):
-        tell(f"The files that were in {out} before are kept in {kept}.")
+    write_folder(out, files)
 
 
 def read_notes(path: Path | None) -> str | None:

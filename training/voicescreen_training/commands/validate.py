@@ -4,6 +4,8 @@ from typer import Context
 
 from voicescreen import load
 from voicescreen.common.terminal import reporting_errors, tell
+from voicescreen.errors import InputError
+from voicescreen.model_file import FILE_NAME
 from voicescreen.results import DEFAULT_PREVALENCE
 from voicescreen_training.commands import options, steps
 
@@ -19,6 +21,7 @@ def validate(
     all_healthy: options.AllHealthy = False,
     language: options.Language = None,
     positive: options.Positive = None,
+    negative: options.Negative = None,
     exclude: options.Exclude = None,
     covariates: options.Covariates = None,
     allow: options.Allow = None,
@@ -34,6 +37,11 @@ def validate(
     from voicescreen_training.reports.validation import PAGE, validation_files
     from voicescreen_training.validation.run import validate_model
 
+    if (out / FILE_NAME).exists():
+        raise InputError(
+            f"{out} holds a model, whose own predictions and tables would be written over. "
+            "Choose another folder for --out."
+        )
     loaded = load(model)
     validated = validate_model(loaded, steps.read(table, context.params, loaded))
     steps.write(out, validation_files(validated, prevalence), table, people)

@@ -10,6 +10,10 @@ from voicescreen_training.reports.figures import data_uri
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~#$!]|(?<![^\W_])_|_(?![^\W_])")
 
+UNHEARD = (
+    "Only you can know that the model had not heard these people before. If it had, the figures "
+    "flatter it: its file holds no id, so most such overlaps leave no proof."
+)
 FIGURES = {
     "sensitivity": "Sensitivity",
     "specificity": "Specificity",
@@ -42,7 +46,7 @@ def render(template: str, **content: object) -> bytes:
         percent="{:.0%}".format,
         text=_as_markdown_text,
     )
-    return environment.get_template(template).render(content).encode()
+    return environment.get_template(template).render(content, unheard=UNHEARD).encode()
 
 
 def _number(value: float | None, form: str = "z.3f") -> str:

@@ -12,9 +12,10 @@ from voicescreen.common.text import counted, listed
 from voicescreen.model_file import ModelFile
 from voicescreen.scoring.wording import limits_of
 from voicescreen_training.adaptation import SiteModel
-from voicescreen_training.cohort import Cohort
-from voicescreen_training.reports.rendering import FIGURES
+from voicescreen_training.reports.paper import tables
+from voicescreen_training.reports.rendering import FIGURES, UNHEARD
 from voicescreen_training.training import Training
+from voicescreen_training.trial import Trial
 from voicescreen_training.validation.run import Validated
 
 
@@ -29,7 +30,7 @@ def print_verdict(headline: str, findings: Iterable[str], advice: str) -> None:
 
 
 def print_fit(training: Training) -> None:
-    _print_cohort(training.cohort)
+    _print_cohort(training)
     say(f"The model uses {counted(len(training.spec.features), 'measure')}.")
     for reason, names in training.left_out.items():
         say(f"Left out, because {reason}: {listed(names, 20)}.")
@@ -40,7 +41,8 @@ def print_fit(training: Training) -> None:
 def print_adaptation(site: SiteModel) -> None:
     adaptation = site.spec.adaptation
     assert adaptation
-    _print_cohort(site.cohort)
+    _print_cohort(site)
+    say(UNHEARD)
     largest = (
         f"{each.measure} ({each.shift.value:+.1f})"
         for each in site.shifts
@@ -76,15 +78,26 @@ def print_validation(validated: Validated) -> None:
         )
     ]
     _print_table(("With 95% intervals", "Here", "On its original cohort"), rows)
-    _print_cohort(validated.cohort)
+    _print_cohort(validated)
+    if not result.cohort.made_the_model:
+        say(UNHEARD)
 
 
-def _print_cohort(cohort: Cohort) -> None:
+def _print_cohort(trial: Trial) -> None:
+    cohort, flow = trial.cohort, tables.flow(trial.cohort)
     say(
         f"{counted(len(cohort.speakers), 'recording')} of {counted(cohort.patients, 'patient')} "
         f"and {counted(cohort.healthy, 'healthy speaker')}.",
         *cohort.omissions,
     )
+    if flow["stage"].n_unique() > 2:
+        rows = (tuple(printable(str(cell)) for cell in row) for row in flow.rows())
+        _print_table(("Flow of participants", "Group", "Recordings", "Speakers"), rows)
+    for group, count, share, low, high in tables.other_groups(trial).rows():
+        say(
+            f"Of {counted(count, 'speaker')} in the group {group}, {share:.0%} reach the threshold "
+            f"(95% interval {low:.0%} to {high:.0%})."
+        )
     if not cohort.label:
         say("Every speaker is taken as healthy.")
     elif cohort.positive:

@@ -24,6 +24,8 @@ def validation_files(validated: Validated, prevalence: float) -> dict[str, bytes
         **dict(result),
         images={name: to_image(figure) for name, figure in figures.items()},
         people=tables.cohort_table(validated.cohort, with_measures=False),
+        flow=tables.flow(validated.cohort),
+        other_groups=tables.other_groups(validated),
         most_measures=charts.MOST_MEASURES,
         tripod=tripod,
     )

@@ -147,8 +147,10 @@ def _originally(own: Estimate | None) -> str:
 
 def _results(measured: Measured) -> Iterator[str]:
     model, here, cohort = measured.model, measured.speaker, measured.cohort
-    own, referred = model.speaker, "referred"
-    cleared = "cleared" if model.has_met_patients else "did not refer"
+    own, referred = model.speaker, "referred" if model.makes_calls else "would refer"
+    cleared = "did not refer" if model.makes_calls else "would not refer"
+    if model.makes_calls and model.has_met_patients:
+        cleared = "cleared"
     if model.language and cohort.language != model.language:
         yield (
             f"The model makes calls only for native speakers of {language_name(model.language)}. "
@@ -159,7 +161,6 @@ def _results(measured: Measured) -> Iterator[str]:
             )
         )
     if not model.makes_calls:
-        referred, cleared = "would refer", "would clear"
         yield "The model makes no calls here, so these figures say what its threshold would do."
     for who, did, found, before in (
         (counted(cohort.patients, "patient"), referred, here.sensitivity, own.sensitivity),

@@ -61,6 +61,12 @@ export async function screenSpeaker(model, recordings, query, signal) {
 export const screenTable = (model, table, query, options) =>
   post(`${routeOf(model)}/screen/batch`, table, pinned(model, query), options);
 
+/** The name of the model that a table from `voicescreen measure` is for. */
+export async function modelFor(table, query, signal) {
+  const study = await parsed(post("v1/screen/batch", table, { ...query, explain: "none" }, { signal }));
+  return study.recordings[0]?.model.name;
+}
+
 /** One person's files. The service hears the task, and its answer holds the measures. */
 export function measureAudio(files, signal) {
   const form = new FormData();

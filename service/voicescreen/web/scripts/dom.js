@@ -24,6 +24,12 @@ export function fill(element, ...children) {
   return element;
 }
 
+/** Sets a select as its user would. */
+export function choose(id, value) {
+  byId(id).value = value;
+  byId(id).dispatchEvent(new Event("change"));
+}
+
 export function svg(tag, attributes, ...children) {
   const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);

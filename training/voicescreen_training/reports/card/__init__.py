@@ -87,6 +87,8 @@ def _card(template: str, made: Training | SiteModel, prevalence: float, **conten
         quoted=quoted,
         cohort=made.cohort,
         people=tables.cohort_table(made.cohort, with_measures=False),
+        flow=tables.flow(made.cohort),
+        other_groups=tables.other_groups(made),
         recipe=made.recipe,
         borderline=_borderline_share(scorer, made.cohort),
         limits=limits_of(spec),

@@ -30,6 +30,8 @@ def paper_files(trial: Trial, prevalence: float, shifts: list[Shift]) -> dict[st
     stacked = [pl.DataFrame({"prevalence": each, **curve}) for each, curve in curves.items()]
     frames = {
         "cohort": tables.cohort_table(trial.cohort),
+        "flow": tables.flow(trial.cohort),
+        "other-groups": tables.other_groups(trial) if len(trial.cohort.others) else None,
         "coefficients": tables.coefficients(trial.spec),
         "operating-points": tables.operating_points(held_out, trial.spec.threshold),
         "decision-curve": pl.concat(stacked) if curves else None,

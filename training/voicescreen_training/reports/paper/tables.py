@@ -9,10 +9,12 @@ from voicescreen.catalogue import describe
 from voicescreen.common.arrays import Flags, Floats, sigmoid
 from voicescreen.evidence import TAIL, Estimate
 from voicescreen.model_file import ModelFile
+from voicescreen.results import Options
+from voicescreen.scoring.scorer import Scorer
 from voicescreen_training.cohort import Cohort
 from voicescreen_training.cohort.covariates import covariates_of
 from voicescreen_training.evidence.decisions import OPERATING_POINTS, at_threshold
-from voicescreen_training.evidence.performance import shares
+from voicescreen_training.evidence.performance import sensitivity, shares
 from voicescreen_training.statistics.predictions import Predictions
 from voicescreen_training.statistics.speakers import speaker_means
 from voicescreen_training.trial import Trial
@@ -40,6 +42,43 @@ def predictions(trial: Trial) -> pl.DataFrame:
         }
     ).sort("repeat", "row")
     return table if np.ptp(held_out.folds) else table.drop("repeat", "fold")
+
+
+def flow(cohort: Cohort) -> pl.DataFrame:
+    """Who was in the table, left out and analysed. A speaker is left out with their last row."""
+    if cohort.flow.is_empty():
+        return pl.DataFrame(schema=["stage", "group", "recordings", "speakers"])
+    reason, speaker = pl.col("reason"), pl.col("speaker")
+    rows = cohort.flow.with_columns(
+        pl.col("group").fill_null("not known"),
+        stage=("Left out, because " + reason).fill_null("Analysed"),
+        is_last=speaker.is_last_distinct() & reason.is_not_null().all().over(speaker),
+    )
+    stages = [
+        rows.with_columns(stage=pl.lit("In the table"), is_last=True),
+        rows.filter(reason.is_not_null()),
+        rows.filter(reason.is_null()).with_columns(is_last=True),
+    ]
+    return (
+        pl.concat(stages)
+        .group_by("stage", "group", maintain_order=True)
+        .agg(recordings=pl.len(), speakers=speaker.filter("is_last").drop_nulls().n_unique())
+    )
+
+
+def other_groups(trial: Trial) -> pl.DataFrame:
+    """How many of each further group reach the threshold. No model was trained on them."""
+    model, cohort, found = Scorer("", trial.spec, ""), trial.cohort, []
+    for part in cohort.others.partition_by("group") if len(cohort.others) else ():
+        values = part["values"].to_numpy()[:, [*map(cohort.features.index, model.features)]]
+        pushes = model.score(values, Options(explain="none")).contributions.sum(axis=1)
+        speakers = part["speaker"].rank("dense").to_numpy().astype(np.intp)
+        scored = Predictions.of_model(
+            speakers, np.ones(len(part)), pushes + trial.spec.intercept, trial.spec.threshold
+        )
+        row = {"group": part["group"][0], "speakers": scored.count(1)}
+        found.append(row | _with_interval("referred", sensitivity(scored.per_speaker())))
+    return pl.DataFrame(found)
 
 
 def cohort_table(cohort: Cohort, with_measures: bool = True) -> pl.DataFrame:

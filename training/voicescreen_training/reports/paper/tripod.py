@@ -14,6 +14,7 @@ _ITEMS: list[tuple[str, str, str, tuple[Report, ...]]] = [
     ("12g", "How predictions were made", "Results; predictions.csv", ("validate",)),
     ("13", "Class imbalance", "Procedure", ("fit",)),
     ("15", "Output and threshold", "Results; paper/operating-points.csv", _ALL),
+    ("20a", "Flow of participants", "Data; paper/flow.csv", _ALL),
     ("20b, 21", "Participants and outcomes", "Data; paper/cohort.csv", _ALL),
     ("20c", "Comparison with the training data", "paper/shifts.pdf", ("adapt", "validate")),
     ("22", "The whole model", "paper/coefficients.csv", _ALL),
@@ -23,8 +24,8 @@ _ITEMS: list[tuple[str, str, str, tuple[Report, ...]]] = [
 LEFT_TO_AUTHORS = (
     "The other items are for the study's authors. Among them are the source of the data and the "
     "setting (5, 6), how the diagnosis was made (8), the sample size (10), the approach to "
-    "fairness (14), ethics, openness and patient involvement (17 to 19), the flow of participants "
-    "(20a), and the interpretation (25 to 27)."
+    "fairness (14), ethics, openness and patient involvement (17 to 19), and the interpretation "
+    "(25 to 27)."
 )
 
 

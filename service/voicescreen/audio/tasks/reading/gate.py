@@ -50,10 +50,10 @@ def check(
     if round(phrases.seconds) < SHORTEST_SECONDS:
         gate.at_least(_SPEAKING, phrases.speaking_seconds, SHORTEST_SECONDS, TASK)
     check_clipping(gate, sound.loudest_voice())
+    gate.at_least(_PAUSES, phrases.pause_share_pct, 8)  # a splice can sound like a new speaker
     gate.why_voices_unchecked = sound.speakers.why_unknown
     if not gate.why_voices_unchecked:
         gate.at_most(_OTHERS, 100 * sound.speakers.share_of_others(*between), 5.5)
-    gate.at_least(_PAUSES, phrases.pause_share_pct, 8)
     gate.at_least(_OVER_ROOM, over_room_db, 22)
     # Hum lies below the band in which pauses are found, but it misleads the pitch track.
     quiet = np.quantile(sound.level_db[phrases.span], QUIET)

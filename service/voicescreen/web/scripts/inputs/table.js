@@ -1,7 +1,7 @@
 // A whole study from one file: screening it, and downloading its results.
 
-import { newestOnly, Refusal, screenTable } from "../api.js";
-import { byId, el, fill, pause } from "../dom.js";
+import { modelFor, newestOnly, Refusal, screenTable } from "../api.js";
+import { byId, choose, el, fill, pause } from "../dom.js";
 import { counted, whole } from "../format.js";
 import { howRead } from "../words.js";
 import { startDownloads } from "./downloads.js";
@@ -32,7 +32,7 @@ export function startTable({ present, prevalence, language }) {
     name: file.name.replace(/\.\w+$/, ""),
   }));
 
-  async function screen({ isTyping = false } = {}) {
+  async function screen({ isTyping = false, isNew = false } = {}) {
     const signal = nextRequest();
     byId("study").hidden = true;
     fill(error);
@@ -51,7 +51,11 @@ export function startTable({ present, prevalence, language }) {
       const study = await readStudy(await screenTable(model, table, query, { signal }));
       if (!signal.aborted) show(study);
     } catch (refusal) {
-      if (!signal.aborted) showRefusal(refusal);
+      const isMeasured = isNew && refusal.problems?.[0]?.type === "wrong_extractor";
+      const name = isMeasured && (await modelFor(content, choices(), signal).catch(() => null));
+      if (signal.aborted) return;
+      if (name && !byId("table").hidden) choose("model", name);
+      else showRefusal(refusal);
     }
   }
 
@@ -98,7 +102,7 @@ export function startTable({ present, prevalence, language }) {
     byId("table-downloads").hidden = false;
     downloads.offer(false);
     offerSheets([]);
-    screen();
+    screen({ isNew: true });
   });
   for (const box of [speaker, id]) box.addEventListener("input", () => screen({ isTyping: true }));
   sheet.addEventListener("change", () => screen());

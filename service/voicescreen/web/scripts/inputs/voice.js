@@ -1,7 +1,7 @@
 // One person's recordings, from the microphone or from files, screened together.
 
 import { newestOnly, screenSpeaker, screenTable } from "../api.js";
-import { byId, el, fill, save } from "../dom.js";
+import { byId, choose, el, fill, save } from "../dom.js";
 import { counted, score } from "../format.js";
 import { callBadge } from "./badge.js";
 import { startDownloads } from "./downloads.js";
@@ -185,6 +185,7 @@ export function startVoice({ present, prevalence, language, models }) {
   byId("new-speaker").addEventListener("click", () => {
     recorder.cancel();
     takesMade = 0;
+    choose("language", ""); // which is the person's own, and is asked anew
     if (!isNextPerson()) person.value = "";
     takes.remove(takes.all());
     person.focus();

@@ -24,7 +24,7 @@ export function showEvidence(model, subjectLevel) {
   const level = model.makes_calls ? subjectLevel : "speaker";
   const { sensitivity, specificity, auc, tested_on: testedOn } = model.most_external[level];
   const { patients, healthy } = model.adaptation ?? model.evidence;
-  const { calibration_slope: slope, calibration_intercept: intercept } = model.evidence[level];
+  const { calibration_slope: slope, calibration_intercept: intercept } = model.evidence?.[level] ?? {};
   const spared = `of voices without it are ${sensitivity ? "cleared" : "not referred"}`;
   fill(
     byId("figures"),
@@ -38,8 +38,7 @@ export function showEvidence(model, subjectLevel) {
     byId("provenance"),
     `Measured for each ${patients ? level : "recording"}, on ${testedOn}: ${counted(patients, "patient")} `,
     `and ${counted(healthy, "healthy speaker")}. Ranges are 95% intervals. `,
-    patients > 0 &&
-      slope &&
+    slope &&
       `Calibration slope ${fixed(slope.value, 2)} and intercept ${fixed(intercept.value, 2)}, ` +
         "where 1 and 0 are ideal. ",
     `Model ${model.name}, version ${model.version}.`,

@@ -1,0 +1,126 @@
+"""A table as rows for a model: which model, which columns, and what stands against a call."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain
+
+import numpy as np
+import polars as pl
+
+from voicescreen.audio.quality import VOICES_FIELD
+from voicescreen.common.languages import LANGUAGE, language_code
+from voicescreen.common.text import listed, name_key
+from voicescreen.errors import InputError, Problem
+from voicescreen.results import Options, Source, TableChoices
+from voicescreen.scoring.choice import choose_model
+from voicescreen.scoring.inputs import EXTRACTOR_FIELD, Inputs
+from voicescreen.scoring.loaded_model import LoadedModel
+from voicescreen.study.carried import carried, own_columns
+from voicescreen.study.rows import ID_COLUMNS, RowChecker, Rows
+from voicescreen.tables import Table, Wanted
+from voicescreen.tables.cells import cells_of, no_text, text_at
+from voicescreen.tables.people import speakers_in
+from voicescreen.tables.table import list_columns
+
+_BLOCK_ROWS = 12_000  # bounds scoring's working arrays, however narrow the table
+
+
+def wanted_by(model: LoadedModel, choices: TableChoices) -> Wanted:
+    """How `read_table` knows a study."""
+    speaker = name_key(choices.speaker or model.spec.speaker_column or "speaker")
+    return Wanted(model.inputs.keys, frozenset({speaker, EXTRACTOR_FIELD}), choices.sheet or None)
+
+
+class StudyReader:
+    """For the first of `models`, unless the table's first rows are for another of them."""
+
+    def __init__(
+        self, table: Table, models: Sequence[LoadedModel], choices: TableChoices, options: Options
+    ) -> None:
+        self._table, self._options, self.first = table, options, next(table.chunks)
+        extractor = cells_of(table, self.first, EXTRACTOR_FIELD).drop_nulls().first()
+        languages = cells_of(table, self.first, LANGUAGE) if extractor else no_text(0)
+        able = models if extractor else models[:1]
+        self.model = model = choose_model(able, extractor, languages_in(languages, options))
+        self._check_extractor(self.first)
+        named = _speaker_place(table, choices.speaker, model.spec.speaker_column)
+        is_used = choices.speaker or speakers_in(text_at(self.first, named)).count()
+        found = match_columns(table, model.inputs)
+        self.checker = checker = RowChecker(
+            table, self.first, model.inputs, found, named if is_used else None, choices.id
+        )
+        used = {*found.values(), named, checker.id, table.find(EXTRACTOR_FIELD)}
+        self.other_columns = own_columns(table.header, used)
+        ids, speakers = (
+            None if i is None else table.header[i] for i in (checker.id, checker.speaker)
+        )
+        self.source = Source(
+            sheet=table.sheet,
+            other_sheets=list(table.other_sheets),
+            id_column=ids,
+            speaker_column=speakers,
+        )
+
+    def blocks(self, carry: Sequence[str] = ()) -> Iterator[Rows]:
+        """`carry` names `other_columns`, of this table or of others in the study."""
+        for chunk in chain([self.first], self._table.chunks):
+            self._check_extractor(chunk)
+            for start in range(0, max(len(chunk), 1), _BLOCK_ROWS):
+                block = chunk.slice(start, _BLOCK_ROWS)
+                own = carried(block, self.other_columns, carry)
+                rows = replace(self.checker.check(block), source=self.source, own=own)
+                if self.model.can_doubt:
+                    stated = (cells_of(self._table, block, n) for n in (LANGUAGE, VOICES_FIELD))
+                    rows = doubted(rows, self.model, self._options, *stated)
+                yield rows
+
+    def _check_extractor(self, chunk: pl.DataFrame) -> None:
+        for extractor in cells_of(self._table, chunk, EXTRACTOR_FIELD).drop_nulls().unique():
+            self.model.inputs.check_extractor(extractor)
+
+
+def languages_in(cells: Iterable[str | None], options: Options) -> list[str | None]:
+    """Those that choose the model. A cell that is no language costs its own row, later."""
+    codes = []
+    for cell in dict.fromkeys(cells):
+        with suppress(InputError):
+            codes.append(language_code(cell))
+    return [options.language] if options.language else codes
+
+
+def doubted(rows: Rows, model: LoadedModel, options: Options, *stated: pl.Series) -> Rows:
+    """With `doubts`, from each row's language and voices. An unclear language rejects its row."""
+    doubts, problems = np.zeros(len(rows.values), np.intp), dict(rows.problems)
+    frame = pl.DataFrame(dict(zip("ab", stated, strict=True))).with_row_index()
+    for fields, alike in frame.group_by("a", "b"):
+        try:
+            doubts[alike["index"]] = model.doubts(options, *fields)
+        except InputError as error:
+            problems |= {row: problems.get(row, error.problems) for row in alike["index"]}
+    return replace(rows, doubts=doubts, problems=problems)
+
+
+def _speaker_place(table: Table, named: str | None, remembered: str | None) -> int | None:
+    """A remembered name such as `id` may be a recording's in this table, so it comes last."""
+    if named:
+        return table.require(named)
+    names = ["speaker"]
+    if remembered:
+        names.insert(name_key(remembered) in map(name_key, ID_COLUMNS), remembered)
+    return next((place for name in names if (place := table.find(name)) is not None), None)
+
+
+def match_columns(table: Table, inputs: Inputs) -> dict[int, int]:
+    try:
+        return inputs.match(table.header)
+    except InputError as error:
+        # A name that stands twice often explains the one that is absent.
+        if twice := [each for each in error.problems if each.code != "missing"]:
+            raise InputError.of(twice) from None
+        absent = [str(each.field) for each in error.problems]
+        message = (
+            f"The table has no column for {listed(absent, 30)}, which the model needs. "
+            f"{list_columns(table.header)} Add or rename the columns, or choose another model."
+        )
+        raise InputError.of([Problem("missing", message, absent[0])]) from None
