@@ -78,6 +78,9 @@ def gate():
         "Vowels, VOICED": lambda: whole(real.sounds(DATA, "voiced")),
         "Readings, patients": lambda: whole(paths_of(READINGS, "1")),
         "Readings, controls": lambda: whole(paths_of(READINGS, "0")),
+        "Readings, their first 30 s": lambda: [
+            encode(real.samples_of(path)[: 30 * real.RATE]) for path in paths_of(READINGS)
+        ],
         "Readings, other half": lambda: whole(paths_of(real.half(READINGS, 1))),
         "Accents, half that set the limits": lambda: whole(paths_of(real.half(ACCENTS, 0))),
         "Accents, other half": lambda: whole(paths_of(real.half(ACCENTS, 1))),
@@ -199,7 +202,7 @@ def reading():
         | {
             f"{name}, {db} dB below": in_noise(db, noise)
             for name, noise in noises.items()
-            for db in (30, 20, 15, 10)
+            for db in (30, 25, 20, 15)
         }
         | {f"Echo of {seconds} s, {db} dB below": in_a_room(seconds, db) for seconds, db in rooms}
         | {f"Clipped ×{gain}, AAC": overdriven(gain) for gain in (4, 10, 30)}

@@ -6,7 +6,6 @@ The recordings are sampled to keep the suite quick. benchmarks/robustness.py cov
 import numpy as np
 import pytest
 
-import voicescreen
 from tests.audio import real
 from tests.audio.alterations import (
     ALTERATIONS,
@@ -48,13 +47,6 @@ def test_synthetic_vowel_keeps_its_measures(name):
 def test_what_follows_the_steady_part_does_not_matter():
     samples = vowel(seconds=8, loudness_tremor=6)
     assert of_vowel(encode(samples[:80_000])) == pytest.approx(of_vowel(encode(samples)), abs=0.2)
-
-
-def test_real_recordings_pass_as_their_own_task(cohorts):
-    """The shipped models count those that pass, and test_shipped.py measures them all again."""
-    for task, folder, least in (("vowel", "vowels", 0.93), ("reading", "reading", 0.96)):
-        passed = voicescreen.load(task).spec.evidence.recordings
-        assert passed >= least * len(real.manifest(cohorts / folder))
 
 
 def test_speech_is_no_vowel_and_music_is_neither(cohorts):
@@ -119,3 +111,20 @@ def test_equipment_and_rooms_barely_move_a_real_reading_or_it_is_refused(cohorts
         scored = shifts[np.isfinite(shifts)]
         assert len(scored) >= 0.8 * len(rows) or name in ("loud noise", "strong echo"), name
         assert abs(scored.sum()) <= len(scored) * gap / 5, name
+
+
+@pytest.mark.parametrize(("talkers", "below_db"), [(1, 30), (6, 20)])
+def test_distant_talk_does_not_fill_a_patients_pauses(cohorts, talkers, below_db):
+    voices = [real.samples_of(each) for each in real.sounds(cohorts, "librispeech")[:9]]
+    voices = [each[: 12 * real.RATE] / each.std() for each in voices if len(each) > 12 * real.RATE]
+    talk = sum(voices[:talkers]) if talkers > 1 else np.concatenate(voices)
+    rows = [row for row in real.manifest(cohorts / "reading") if row["status"] == "1"][::6]
+    before, after = (
+        real.reading_scores(
+            [real.candidates(alter(e["path"].read_bytes()), "reading") for e in rows]
+        )
+        for alter in (bytes, in_noise(below_db, talk))
+    )
+    scored = (after - before)[np.isfinite(after - before)]
+    assert len(scored) >= 3 or talkers > 1
+    assert abs(scored.sum()) <= len(scored) * 0.55  # a fifth of the gap between the classes

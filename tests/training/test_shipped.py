@@ -65,7 +65,8 @@ def test_a_model_of_the_equipment_is_flagged_and_fails_at_another_clinic(rebuilt
     assert "age alone" in result.stdout
 
 
-def test_oxford_meets_its_target_and_is_calibrated(model):
+def test_oxford_meets_its_target_and_is_calibrated(rebuilt):
+    model = voicescreen.load(rebuilt("oxford") / "oxford")
     evidence = model.spec.evidence
     assert (len(model.features), evidence.folds * evidence.repeats) == (16, 40)
     assert evidence.recording.sensitivity.value >= 0.90
@@ -75,18 +76,24 @@ def test_oxford_meets_its_target_and_is_calibrated(model):
     assert evidence.recording.brier.value <= 0.15
     assert evidence.recording.mean_risk.value == pytest.approx(evidence.prevalence, abs=0.02)
     assert evidence.speaker.auc.value >= 0.82
-    pitch = voicescreen.load("oxford-pitch")
+    pitch = voicescreen.load(rebuilt("oxford-pitch") / "oxford-pitch")
     assert pitch.features == ["spread1", "PPE"]
     assert pitch.spec.evidence.recording.specificity.value >= 0.5
 
 
-def test_reading_has_earned_its_calls():
-    evidence = voicescreen.load("reading").spec.evidence
+def test_reading_has_earned_its_calls(rebuilt):
+    evidence = voicescreen.load(rebuilt("reading") / "reading").spec.evidence
     [age] = [each for each in evidence.covariates if each.name == "age"]
     assert (evidence.speaker.auc.value >= 0.88, age.adjusted.auc.value >= 0.85) == (True, True)
     for level in (evidence.recording, evidence.speaker):
         assert level.sensitivity.value >= 0.90
         assert level.specificity.value >= 0.65
+
+
+@pytest.mark.parametrize(("task", "least"), [("vowel", 0.93), ("reading", 0.96)])
+def test_real_recordings_pass_as_their_own_task(rebuilt, task, least):
+    refusals = pl.read_csv(rebuilt(task) / f"tables/{task}/measures.csv")["refusal"]
+    assert refusals.null_count() >= least * len(refusals) > 100
 
 
 def test_ordinary_readers_are_scored_and_a_tenth_of_the_native_ones_referred(rebuilt):

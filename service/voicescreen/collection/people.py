@@ -125,7 +125,7 @@ def _refuse_shared_ids(ids: pl.Series, files: list[Path], choice: str, field: st
     for person, file in zip(ids, files, strict=True):
         held[person].add(file.absolute().parts[: -len(shapes)])
     if shared := next((each for each in held if each and len(held[each]) > 1), None):
-        own, folders = "/".join(shapes), sorted(path_text(Path(*e).name) for e in held[shared])
+        own, folders = "/".join(shapes), sorted(path_text(Path(e[-1])) for e in held[shared])
         apart = "{speaker}/" + own.replace(field, "{speaker}")
         raise InputError(
             f"The id {quoted(shared)} stands in the folders {listed(folders)}. If that is one "

@@ -14,7 +14,7 @@ _FEWEST_HITS = 3  # a measure that takes few values, such as a pause's length, g
 
 
 def was_made_from(spec: ModelFile, cohort: Cohort) -> bool:
-    """It is the same file, holds a third of the exact extremes, or has every mean and spread."""
+    """It is the same file, holds a fifth of the exact extremes, or has every mean and spread."""
     adapted = spec.adaptation
     if cohort.sha256 in (spec.provenance.data_sha256, *(adapted.earlier_sha256 if adapted else ())):
         return True
@@ -26,7 +26,7 @@ def was_made_from(spec: ModelFile, cohort: Cohort) -> bool:
             for end in each.observed
             if significant_digits(end) >= _TELLING_DIGITS
         ]
-        if sum(hits) >= max(_FEWEST_HITS, len(hits) / 3):
+        if sum(hits) >= max(_FEWEST_HITS, len(hits) / 5):
             return True
     return len(cohort.values) == spec.evidence.recordings and all(
         max(abs(column.mean() - each.mean), abs(column.std() - each.std)) < each.std / 100

@@ -10,7 +10,7 @@ from voicescreen.audio.sound.frames import STEP_SECONDS, Sound
 from voicescreen.audio.sound.speech import Voice, speech_in
 from voicescreen.audio.tasks.reading.gate import check
 from voicescreen.audio.tasks.reading.melody import melody_frames, melody_measures
-from voicescreen.audio.tasks.reading.timing import Phrases, find_phrases, timing_measures
+from voicescreen.audio.tasks.reading.timing import Lead, Phrases, find_phrases, timing_measures
 
 _LEAST_SPOKEN = 0.7  # of the loud vowels. Music reaches about 0.25, and speech nearly 1
 
@@ -26,13 +26,13 @@ def hear(sound: Sound) -> Heard | None:
 
 
 def _measure(
-    sound: Sound, voice: Voice, phrases: Phrases, over_room_db: float, gate: Gate
+    sound: Sound, voice: Voice, phrases: Phrases, lead: Lead, gate: Gate
 ) -> tuple[dict[str, float], Timeline]:
     starts, ends = (
         np.maximum(sound.times[0] + (frames - 0.5) * STEP_SECONDS, 0)
         for frames in (phrases.starts, phrases.ends)
     )
-    check(gate, sound, voice, phrases, over_room_db, (starts[0], ends[-1]))
+    check(gate, sound, voice, phrases, lead, (starts[0], ends[-1]))
     vowels = phrases.span.start + np.flatnonzero(voice.vowels[phrases.span])
     pitched = melody_frames(sound.semitones, vowels)
     pauses = np.column_stack([ends[:-1], starts[1:]])

@@ -8,7 +8,7 @@ from voicescreen.audio.sound.clipping import check_clipping
 from voicescreen.audio.sound.frames import Sound, frames_in
 from voicescreen.audio.sound.speech import Voice
 from voicescreen.audio.tasks.reading import TASK
-from voicescreen.audio.tasks.reading.timing import QUIET, Phrases
+from voicescreen.audio.tasks.reading.timing import QUIET, Lead, Phrases
 
 SHORTEST_SECONDS = 12
 """Of speaking. With less, a score is further off than it would be on a second reading."""
@@ -35,6 +35,7 @@ _OTHERS = Figure(OTHER_VOICES, "others' share of the speech", "%", _SEVERAL_VOIC
 _PAUSES = Figure("pause_share_pct", "time spent pausing", "%", _NO_PAUSES)
 _OVER_ROOM = Figure("over_background_db", "voice's lead over the background", "dB", NOISY)
 _OVER_HUM = Figure("over_hum_db", "voice's lead over hum and rumble", "dB", NOISY)
+_OVER_TALK = Figure("over_talk_db", "voice's lead over distant talk or tones", "dB", NOISY)
 _FALL = Figure("word_fall_db", "fall within 0.1 s of a word's end", "dB", _ECHOING)
 
 
@@ -43,23 +44,24 @@ def check(
     sound: Sound,
     voice: Voice,
     phrases: Phrases,
-    over_room_db: float,
+    lead: Lead,
     between: tuple[float, float],
 ) -> None:
     """A fault that can spoil another figure comes before it, so that the true cause is named."""
     if round(phrases.seconds) < SHORTEST_SECONDS:
         gate.at_least(_SPEAKING, phrases.speaking_seconds, SHORTEST_SECONDS, TASK)
     check_clipping(gate, sound.loudest_voice())
-    gate.at_least(_PAUSES, phrases.pause_share_pct, 8)  # a splice can sound like a new speaker
     gate.why_voices_unchecked = sound.speakers.why_unknown
     if not gate.why_voices_unchecked:
         gate.at_most(_OTHERS, 100 * sound.speakers.share_of_others(*between), 5.5)
-    gate.at_least(_OVER_ROOM, over_room_db, 22)
+    gate.at_least(_PAUSES, phrases.pause_share_pct, 8)
+    gate.at_least(_OVER_ROOM, lead.over_room, 22)
     # Hum lies below the band in which pauses are found, but it misleads the pitch track.
     quiet = np.quantile(sound.level_db[phrases.span], QUIET)
     gate.at_least(_OVER_HUM, np.quantile(sound.level_db[voice.vowels], 0.9) - quiet, 22)
     lag = frames_in(0.1)
     falls = (voice.level_db[:-lag] - voice.level_db[lag:])[voice.vowels[:-lag]]
     gate.at_least(_FALL, np.quantile(falls, 0.97), 17)
+    gate.at_least(_OVER_TALK, lead.over_talk, 27)
     # Last, unless the whole reading is too short, because noise hides the soft words.
     gate.at_least(_SPEAKING, phrases.speaking_seconds, SHORTEST_SECONDS, TASK)

@@ -10,7 +10,9 @@ from voicescreen.audio.sound.speech import Voice
 from voicescreen.common.arrays import Flags, Floats, Indices
 
 _LOUD_WORDS_DB, _SOFT_WORDS_DB = 22, 27  # below the loud level
-_ABOVE_ROOM_DB = 5
+_ABOVE_ROOM_DB, _ABOVE_TALK_DB = 5, 12  # distant talk swells far more than steady noise
+_NO_TALK_DB = -60
+_OWN_WORDS_REACH, _LEAST_LULL = frames_in(0.2), frames_in(0.3)
 _SHORTEST_WORD = frames_in(0.02)  # of voice, as in a quick "the"
 QUIET = 0.04  # even a reader who never pauses is silent for this share of the time
 _SHORTEST_PAUSE_SECONDS = 0.2
@@ -72,22 +74,36 @@ class Phrases:
         return np.asarray(np.searchsorted(edges, np.arange(frames), "right") % 2 == 1)
 
 
-def find_phrases(voice: Voice, voiced: Flags) -> tuple[Phrases, float] | None:
-    """The phrases, and how many dB the voice stands above the room where it is softer.
+@dataclass(frozen=True, slots=True)
+class Lead:
+    """How many dB the voice stands above what is heard in its pauses."""
 
-    The loud words are found first. Their pauses give the room's level, and so how soft a word can
-    be and still be told from it.
+    over_room: float
+    over_talk: float
+
+
+def find_phrases(voice: Voice, voiced: Flags) -> tuple[Phrases, Lead] | None:
+    """The loud words are found first. Their pauses give the level of the room and of any distant
+    talk, and so how soft a word can be and still be told from those.
     """
     loud = Phrases.of(voice.level_db > -_LOUD_WORDS_DB, voice.vowels)
     if not loud:
         return None
     levels = (voice.level_db + voice.drift_db)[loud.span]
-    between = levels[~loud.speaking(len(voiced))[loud.span]]
+    speaking = loud.speaking(len(voiced))
+    between = levels[~speaking[loud.span]]
     room = max(np.quantile(levels, QUIET), np.median(between) if len(between) else -np.inf)
-    softest = np.maximum(room + _ABOVE_ROOM_DB - voice.drift_db, -_SOFT_WORDS_DB)
+    # The reader's own soft words stand beside loud ones, and seldom in the middle of a pause.
+    near = np.convolve(speaking, np.ones(2 * _OWN_WORDS_REACH + 1), "same")[loud.span] > 0
+    lulls = np.where(voiced, voice.level_db, _NO_TALK_DB)[loud.span][~near]
+    talk = float(np.quantile(lulls, 0.8)) if len(lulls) >= _LEAST_LULL else _NO_TALK_DB
+    softest = np.maximum(
+        room + _ABOVE_ROOM_DB - voice.drift_db,
+        np.clip(talk + _ABOVE_TALK_DB, -_SOFT_WORDS_DB, -_LOUD_WORDS_DB),
+    )
     phrases = Phrases.of(voice.level_db > softest, voiced)
     over_room = float(np.quantile(voice.drift_db[loud.span], 0.25) - room)
-    return (phrases, over_room) if phrases else None
+    return (phrases, Lead(over_room, -talk)) if phrases else None
 
 
 def timing_measures(voice: Voice, phrases: Phrases, voiced: Flags) -> dict[str, float]:
