@@ -186,9 +186,10 @@ def vowel():
 
 
 def reading():
-    before = real.reading_scores(clean("reading"))
+    scores, rows = real.reading_scores(clean("reading")), real.half(READINGS, 1)
     ill = np.array([row["status"] == "1" for row in READINGS])
-    gap = np.nanmean(before[ill]) - np.nanmean(before[~ill])
+    gap = np.nanmean(scores[ill]) - np.nanmean(scores[~ill])
+    before = scores[[READINGS.index(row) for row in rows]]
     threshold = logit(voicescreen.load("reading").spec.threshold)
     voices = [each for each in map(real.samples_of, READERS[:9]) if len(each) > 12 * real.RATE]
     talkers = sum(each[: 12 * real.RATE] / each.std() for each in voices)
@@ -202,14 +203,14 @@ def reading():
         | {
             f"{name}, {db} dB below": in_noise(db, noise)
             for name, noise in noises.items()
-            for db in (30, 25, 20, 15)
+            for db in ((30, 25, 20) if "talker" in name else (30, 20, 15))
         }
         | {f"Echo of {seconds} s, {db} dB below": in_a_room(seconds, db) for seconds, db in rooms}
         | {f"Clipped ×{gain}, AAC": overdriven(gain) for gain in (4, 10, 30)}
     )
     print(f"Gap between the classes: {gap:.2f} log-odds. Scored | same call | mean shift / gap")
     for name, alter in alterations.items():
-        after = real.reading_scores(measured(paths_of(READINGS), "reading", alter))
+        after = real.reading_scores(measured(paths_of(rows), "reading", alter))
         scored = np.isfinite(after - before)
         same = ((after >= threshold) == (before >= threshold))[scored].sum()
         shift = f"{np.mean((after - before)[scored]) / gap:+.2f}" if scored.any() else ""

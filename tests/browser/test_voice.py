@@ -78,6 +78,9 @@ def test_the_language_chooses_the_model_and_none_gives_no_call(page, client):
         assert answer["no_call_reason"] == reason
         assert_shows(page, answer)
         expect(page.locator("#takes .badge")).to_contain_text(answer["call"].capitalize())
+    page.select_option("#language", "it")
+    press(page, "New speaker")
+    expect(page.locator("#language").locator("option:checked")).to_have_text("Choose…")
 
 
 def test_a_row_of_a_table_keeps_its_own_language_and_doubts_when_opened(page, client):

@@ -3,6 +3,7 @@
 import os
 import threading
 import time
+import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor
 from typing import Any, TypeVar
@@ -33,6 +34,8 @@ def run_parallel(
 ) -> list[Result]:
     """Call `task` on each tuple of arguments, and return the results in order."""
     calls = (delayed(task)(*each) for each in arguments)
+    # A worker that a long recording has made large is replaced, and no result is lost.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs")
     try:
         # One thread a worker: faster on small fits, and sums do not depend on the number of cores.
         with parallel_config(backend="loky", inner_max_num_threads=1), threadpool_limits(1):

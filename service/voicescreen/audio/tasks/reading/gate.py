@@ -16,8 +16,9 @@ SHORTEST_SECONDS = 12
 _TOO_BRIEF = Reason("too_little_speech", "The reading is too short to give a steady score.")
 _SEVERAL_VOICES = Reason(
     "several_voices",
-    "More than one person speaks.",
-    "Cut the recording so that it holds the reader alone, or record again with nobody else talking",
+    "More than one person speaks, or the voice changes suddenly, as when a reader turns away.",
+    "Cut the recording so that it holds the reader alone, or record again at a steady distance, "
+    "with nobody else talking",
 )
 _NO_PAUSES = Reason(
     "no_pauses",
