@@ -57,7 +57,7 @@ def measured(paths, task, alter=unaltered):
 
 
 def paths_of(rows, status=None):
-    return [row["path"] for row in rows if status in (None, row["status"])]
+    return [row["path"] for row in rows if status in (None, row.get("status"))]
 
 
 @cache

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from voicescreen.errors import InputError
 from voicescreen.model_file import read_model_file
@@ -66,7 +66,7 @@ class Model(LoadedModel):
 
         options = Options.of(explain, engine, prevalence, language)
         choices = TableChoices.model_construct(speaker=speaker and str(speaker), id=id and str(id))
-        return screen_frame(self, frame, options, level, choices)
+        return cast(Frame, screen_frame(self, frame, options, level, choices))
 
     def to_sklearn(self) -> "Pipeline":
         """An equal fitted pipeline, over an array whose columns are `features`."""

@@ -169,11 +169,18 @@ class ModelSummary(BaseModel):
 
 class Verdict(BaseModel):
     call: Call = Field(
-        description="`refer` when risk >= threshold, or else `clear`. `inconclusive` where the "
-        "evidence has not earned that call."
+        description="refer: offer a clinical assessment. clear: no follow-up is indicated. "
+        "inconclusive: the evidence has not earned a call."
     )
-    no_call_reason: NoCallReason | None = Field(description="Why the call is `inconclusive`.")
-    risk: float = Field(description="Calibrated for the training cohort, not for the public.")
+    no_call_reason: NoCallReason | None = Field(
+        description="chance: the model has not shown that it beats chance. language: the speaker's "
+        "language is not given as the model's. no_patients_tested: nothing stands out, which does "
+        "not rule the disease out. voices_unchecked: nothing listened for a second voice."
+    )
+    risk: float = Field(
+        description="The score, from 0 to 1. It is scaled to the training cohort, and is not this "
+        "person's chance of disease."
+    )
     risk_interval: tuple[float, float] = Field(
         description="95%, from refits on reweighted speakers."
     )
@@ -184,10 +191,10 @@ class Verdict(BaseModel):
     borderline: bool = Field(
         description="Either interval includes the threshold, so the call could well change."
     )
-    threshold: float
+    threshold: float = Field(description="A risk of this or more is referred.")
     healthy_percentile: float | None = Field(
         description="The share of the model's healthy speakers who score lower, from 0 to 100. "
-        "Null where it has fewer than 20, or its file is older than format 3."
+        "Not given where it has fewer than 20, or its file is older than format 3."
     )
     population: Population
     summary: str

@@ -9,6 +9,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from voicescreen.errors import InputError, Problem
 from voicescreen.model_folders import DEFAULT_MODEL
+from voicescreen.results import DEFAULT_PREVALENCE
 
 PREFIX = "VOICESCREEN_"
 MIB = 2**20
@@ -45,6 +46,7 @@ class Settings(Environment):
     api_key: SecretStr | None = None
     cors_origins: Annotated[list[str], NoDecode] = []
     access_log: bool = True
+    patient_share: float = Field(DEFAULT_PREVALENCE, ge=0, le=1)
 
     heavy_workers: int = Field(2, ge=1)
     heavy_queue: int = Field(6, ge=0)

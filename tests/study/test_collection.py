@@ -174,6 +174,6 @@ def test_the_output_of_measure_is_read_back_unchanged(tmp_path, labels):
     assert pl.read_csv(io.StringIO(written))["who"].to_list() == ["'=1", "'@a"]
     (tmp_path / "measures.csv").write_text(written)
     cohort = read_cohort(tmp_path / "measures.csv", Columns("who", "pd"))
-    assert (cohort.identities.speakers, cohort.target.tolist()) == (["=1", "@a"], [1, 0])
+    assert (cohort.ids, cohort.target.tolist()) == (["=1", "@a"], [1, 0])
     assert cohort.covariates["codec"].tolist() == ["aac", "pcm_s16le"]
     assert cohort.covariates["sample_rate_hz"].min() >= 16_000

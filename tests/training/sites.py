@@ -8,9 +8,8 @@ import polars as pl
 from tests.training.simulated import simulated
 from voicescreen import Model
 from voicescreen.results import Options
-from voicescreen.scoring.drift import drift
+from voicescreen.scoring.drift import Baseline
 from voicescreen_training.adaptation import adapt_model
-from voicescreen_training.cohort.contents import Identities
 from voicescreen_training.fitting.procedure import Recipe
 from voicescreen_training.statistics.speakers import equal_weights
 from voicescreen_training.training import train
@@ -35,9 +34,11 @@ def toward_disease(model):
 
 def site(patients, healthy, offsets=0, *, scale=1, seed=1, strength=1):
     made = simulated(patients, healthy, seed=seed, strength=strength)
-    rows = len(made.speakers)
-    names = Identities([f"p{n}" for n in range(patients + healthy)], range(rows), [None] * rows)
-    return replace(made, values=made.values * scale + offsets, sha256=str(seed), identities=names)
+    ids = [f"p{n}" for n in range(patients + healthy)]
+    flow = pl.DataFrame({"speaker": made.speakers, "group": made.target.astype(str)})
+    flow = flow.with_row_index("row").with_columns(id=None, reason=pl.lit(None, pl.String))
+    values = made.values * scale + offsets
+    return replace(made, values=values, sha256=str(seed), ids=ids, flow=flow)
 
 
 def of_speakers(cohort, chosen):
@@ -53,9 +54,11 @@ def as_frame(cohort):
     return pl.DataFrame({"who": who, "ill": cohort.target.astype(int), **measures})
 
 
-def drifted(model, values):
+def drifted(model, values, share):
     clipped = model.score(values, Options(explain="none")).clipped
-    return np.flatnonzero(drift(model.spec, clipped.mean(axis=0), len(values))[1]).tolist()
+    return np.flatnonzero(
+        Baseline.of(model.spec, share).drift(clipped.mean(0), len(values))[1]
+    ).tolist()
 
 
 def rates(model, cohort, specificity=None):

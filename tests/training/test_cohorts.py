@@ -123,7 +123,10 @@ STOPS = {
         pl.concat([TABLE, TABLE[:1].with_columns(who=pl.lit("copy"))]),
         {},
     ),
-    "lists recordings": (TABLE.select("who", "ill", hz=ROW % 2, path=pl.lit("a.wav")), {}),
+    "No recording could be measured": (
+        TABLE.select("who", "ill", hz=ROW % 2, path=pl.lit("a.wav")),
+        {},
+    ),
     "none of the candidates": (TABLE.with_columns(extractor=pl.lit("voicescreen-vowel/1")), {}),
     "may be one speaker": (change("who", 5, "Person001"), {}),
     "names files": (TABLE.with_columns(pl.format("{}-{}x.wav", "who", ROW)), {}),
@@ -145,7 +148,7 @@ STOPS = {
     "name recordings or visits": (TABLE.with_columns(pl.format("{}_take{}", "who", ROW % 3)), {}),
     "cannot be a feature": (TABLE.with_columns(take=ROW % 3), {"features": ["take"]}),
     "no column 'epsilon'": (TABLE, {"exclude": ["epsilon"]}),
-    "could not tell them apart": (TABLE.with_columns(ALPHA=pl.col("beta") ** 2), {}),
+    "could both be": (TABLE.with_columns(ALPHA=pl.col("beta") ** 2), {}),
     "another site too": (TABLE.with_columns(site=ROW % 2), {"site": "site"}),
     "only one kind of speaker": (TABLE.with_columns(site="ill"), {"site": "site"}),
     "mixes measures": (TABLE.with_columns(extractor=ROW % 2), {}),
@@ -177,11 +180,12 @@ def test_every_faulty_cell_is_reported_at_once_and_can_be_dropped_with_a_count(r
     assert [each.message.partition(". ")[0] for each in caught.value.problems[:-1]] == [
         "In rows 5, 42: alpha is missing",
         "In row 6: beta is '#DIV/0!', which is a spreadsheet's error",
-        "In row 7: gamma is -999, which usually marks a value that is not known.",
+        "In row 7: gamma is -999, which usually marks an unknown value.",
         "In row 11: who is empty, or holds a word such as NA",
     ]
     kept = read(frame, drop_incomplete=True)
-    assert kept.identities.rows == [row for row in range(2, 110) if row not in (5, 6, 7, 11, 42)]
+    assert kept.flow.drop_nulls("reason")["row"].to_list() == [5, 6, 7, 11, 42]
+    assert len(kept.values) == 103
     card = fitted_files(fit(kept), "dropped")["card.md"].decode()
     assert "| In the table | patients | 60 | 20 |" in card
     assert "a missing or impossible value | patients | 5 | 1 |" in card

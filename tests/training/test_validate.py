@@ -72,8 +72,8 @@ def sakar(cohorts, tmp_path_factory):
 def test_a_wide_model_sees_no_drift_in_new_speakers_of_its_own_cohort(sakar):
     model, away = voicescreen.load(sakar / "m"), pl.read_csv(sakar / "away.csv", infer_schema=False)
     new = away.head(150).select(model.features).cast(float).to_numpy()
-    assert len(drifted(model, new)) < len(model.features) / 100
-    assert len(drifted(model, new - new.std(axis=0))) > len(model.features) / 4
+    assert len(drifted(model, new, 0.75)) < len(model.features) / 100
+    assert len(drifted(model, new - new.std(axis=0), 0.75)) > len(model.features) / 4
 
 
 def test_the_figures_equal_a_count_on_the_output_of_screen(sakar):

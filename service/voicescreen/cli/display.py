@@ -43,8 +43,9 @@ class TerminalSink:
         self._console = Console(markup=False, emoji=False, highlight=False)
 
     def add(self, block: ResultBlock) -> None:
-        self._tallies[block.level].add_scores(self._model, block.scores, int((~block.usable).sum()))
-        self._listed["errors"] += block.errors[: _MOST_ROWS - len(self._listed["errors"])]
+        self._tallies[block.level].add_scores(self._model, block.scores, len(block.rows.problems))
+        if block.level == "recordings":
+            self._listed["errors"] += block.rows.errors[: _MOST_ROWS - len(self._listed["errors"])]
         listed = self._listed[block.level]
         batches = answers_of(self._model, block, self._options)
         while len(listed) < _MOST_ROWS and (answers := next(batches, None)):

@@ -3,12 +3,14 @@
 import sys
 from pathlib import Path
 
+import polars as pl
+
 from voicescreen.collection import Naming, list_recordings, measure_listing
 from voicescreen.collection.textgrids import write_textgrids
-from voicescreen.common.files import protect_inputs
+from voicescreen.common.files import protect_inputs, replacing
 from voicescreen.common.terminal import tell
 from voicescreen.errors import InputError
-from voicescreen.tables.writer import as_csv, output_paths, writing_tables
+from voicescreen.tables.writer import as_csv, as_workbook, output_paths, writing_table
 
 _SHEETS = ["measures"]
 
@@ -30,9 +32,17 @@ def measure_sources(
     if textgrids:
         write_textgrids(textgrids, listing.files, outcomes)
     if output:
-        with writing_tables(output, _SHEETS) as [append]:
-            append(table)
+        _write(table, output)
         tell(f"Measured {len(table) - refused:,} of {len(table):,} recordings. Wrote {output}.")
     else:
         sys.stdout.buffer.write(as_csv(table))
     return refused
+
+
+def _write(table: pl.DataFrame, path: Path) -> None:
+    if path.suffix.lower() == ".xlsx":
+        with replacing(path) as draft:
+            draft.write_bytes(as_workbook({_SHEETS[0]: table}))
+    else:
+        with writing_table(path) as append:
+            append(table)

@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 from voicescreen.audio.files import is_audio
 from voicescreen.cli.display import TerminalSink
 from voicescreen.cli.screen_audio import AudioChoices, rows_of_audio
-from voicescreen.common.files import path_text, protect_inputs, rereadable
+from voicescreen.common.files import path_text, protect_inputs, replacing, rereadable
 from voicescreen.common.progress import tracking
 from voicescreen.common.terminal import tell
 from voicescreen.errors import InputError
@@ -29,9 +29,9 @@ from voicescreen.study.flat import FlatSink
 from voicescreen.study.reader import StudyReader, wanted_by
 from voicescreen.study.rows import Rows
 from voicescreen.study.run import Sink, screen_study
-from voicescreen.study.workbook import SHEETS, WorkbookSink
+from voicescreen.study.workbook import WorkbookSink
 from voicescreen.tables import Table, Wanted, read_table
-from voicescreen.tables.writer import output_paths, writing_tables
+from voicescreen.tables.writer import output_paths, writing_table
 
 _LEVELS = get_args(Level)
 
@@ -64,11 +64,11 @@ def screen_files(
         blocks = chain([first], blocks)
         sinks: list[Sink] = []
         if output and len(written) == 1:
-            sheets = stack.enter_context(writing_tables(output, SHEETS))
-            sinks.append(WorkbookSink(model, options, sheets))
+            draft = stack.enter_context(replacing(output))
+            sinks.append(WorkbookSink(model, options, draft.write_bytes, on_disk=True))
         elif output:
             _refuse_foreign(written[1], [column.name for column in first.own])
-            receivers = stack.enter_context(writing_tables(output, _LEVELS))
+            receivers = map(stack.enter_context, map(writing_table, written))
             sinks.append(FlatSink(model, options, dict(zip(_LEVELS, receivers, strict=True))))
         if as_json:
             sinks.append(JsonSink(model, options, sys.stdout.buffer.write))
@@ -89,7 +89,7 @@ def _refuse_foreign(path: Path, own: list[str]) -> None:
     """The user never named this file, so it may be replaced only if it is an earlier result."""
     if not path.exists():
         return
-    with suppress(InputError), read_table(path, Wanted(others=frozenset({"speaker"}))) as table:
+    with suppress(InputError), read_table(path, Wanted(frozenset({"speaker"}))) as table:
         if is_speaker_results(table.header, own):
             return
     raise InputError(

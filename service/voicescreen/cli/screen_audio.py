@@ -3,8 +3,10 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import polars as pl
+
 from voicescreen.collection import Naming, hear_files, list_recordings
-from voicescreen.collection.sheets import PATH, SPEAKER, column_called
+from voicescreen.collection.sheets import PATH, column_called
 from voicescreen.common.files import protect_inputs
 from voicescreen.common.languages import LANGUAGE
 from voicescreen.common.text import quoted
@@ -12,10 +14,10 @@ from voicescreen.errors import InputError
 from voicescreen.model import load, shipped_audio_models
 from voicescreen.results import Options, TableChoices
 from voicescreen.scoring.loaded_model import LoadedModel
-from voicescreen.study.audio import Takes, audio_rows, task_wanted
+from voicescreen.study.audio import audio_rows, task_wanted
 from voicescreen.study.columns import apart_from_ours
 from voicescreen.study.rows import Rows
-from voicescreen.tables.people import speakers_in
+from voicescreen.tables.people import SPEAKER, speakers_in
 from voicescreen.tables.table import list_columns
 
 
@@ -59,12 +61,10 @@ def rows_of_audio(
     if audio.person is not None and (named or not audio.person.strip()):
         raise InputError("--person takes one id, and then nothing else may say who spoke.")
     speakers = speakers_in(columns[named]).fill_null(paths) if named else paths
-    takes = Takes(
-        paths.to_list(),
-        [audio.person] * len(paths) if audio.person else speakers.to_list(),
-        hear_files(listing.files, task, audio.jobs),
-        listing.column(LANGUAGE),
-    )
-    model, rows = audio_rows(models, takes, options, audio.timeline)
+    if audio.person:
+        speakers = pl.Series([audio.person] * len(paths))
+    whose = pl.DataFrame({"id": paths, SPEAKER: speakers, LANGUAGE: listing.column(LANGUAGE)})
+    outcomes = hear_files(listing.files, task, audio.jobs)
+    model, rows = audio_rows(models, whose, outcomes, options, audio.timeline)
     own = [each for each in columns if each.name not in (PATH, named)]
     return model, replace(rows, own=[each.alias(apart_from_ours(each.name)) for each in own])

@@ -12,13 +12,12 @@ from voicescreen.audio.files import read_audio
 from voicescreen.audio.quality import REFUSAL_FIELDS, VOICES_FIELD
 from voicescreen.audio.takes import without_repeats
 from voicescreen.collection.listing import Listing
-from voicescreen.collection.sheets import SPEAKER
 from voicescreen.common.files import path_text
 from voicescreen.common.parallel import run_parallel
 from voicescreen.common.terminal import tell
 from voicescreen.errors import InputError, Problem
 from voicescreen.scoring.inputs import EXTRACTOR_FIELD
-from voicescreen.tables.people import speakers_in
+from voicescreen.tables.people import SPEAKER, speakers_in
 
 _SERIAL_FILES = 16  # fewer are done before worker processes would have started
 _APART = "A table holds one task, so nothing was written. Run this again with {}."

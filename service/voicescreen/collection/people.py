@@ -11,12 +11,13 @@ from pathlib import Path
 
 import polars as pl
 
-from voicescreen.collection.sheets import FOLDER, PATH, SPEAKER, column_called, read_columns
+from voicescreen.collection.sheets import FOLDER, PATH, column_called, read_columns
 from voicescreen.common.files import path_text
 from voicescreen.common.terminal import tell
 from voicescreen.common.text import listed, quoted
 from voicescreen.errors import InputError
-from voicescreen.tables.people import near_twins, speakers_in, twin_keys
+from voicescreen.tables import people as who
+from voicescreen.tables.people import DISPUTED, SPEAKER, agreed_details, speakers_in
 
 _HEADER_WORDS = {SPEAKER, "id", "age", "sex", "gender"}
 _NAMES_PEOPLE = re.compile(r"(?i)id\b|speaker|patient|subject|participant")
@@ -53,12 +54,8 @@ def join_people(
     joined = ids.to_frame(SPEAKER).join(rows, SPEAKER, "left", maintain_order="left")
     if known:
         joined, columns = joined.with_columns(ids.fill_null(columns[known])), columns.drop(known)
-    return columns.hstack(
-        [
-            each.alias(each.name + " (sheet)" * bool(column_called(columns, each.name)))
-            for each in joined
-        ]
-    )
+    taken = {name: f"{name} (sheet)" for name in joined.columns if column_called(columns, name)}
+    return columns.hstack(joined.rename(taken))
 
 
 def _places(files: list[Path]) -> Iterator[tuple[str, pl.Series]]:
@@ -87,9 +84,9 @@ def _only_fit(
         # The first column may name a person on several rows, as in a REDCap export.
         if named or name == people.columns[0] or ids.drop_nulls().is_unique().all():
             # Near twins match here, because a spreadsheet drops the zeros of 007.
-            by_key = {key: row for row, key in enumerate(twin_keys(ids)) if key}
+            by_key = {key: row for row, key in enumerate(who.twin_keys(ids)) if key}
             for shape, cells in places.items():
-                if {*(rows := tuple(map(by_key.get, twin_keys(cells))))} != {None}:
+                if {*(rows := tuple(map(by_key.get, who.twin_keys(cells))))} != {None}:
                     shape = re.sub(r"\{(speaker)?\}", _field(name), shape)
                     spelt = ids.gather(pl.Series(rows, dtype=pl.Int64)).alias(SPEAKER)
                     fits.setdefault(rows, (shape, name, spelt))
@@ -104,7 +101,7 @@ def _only_fit(
     if others or (counts_rows and not named and not _NAMES_PEOPLE.search(name)):
         choices = (f"--names {each!r} for the column {column}" for each, column, _ in fits.values())
         raise InputError(f"It is not plain what the ids are. Say {', or '.join(choices)}.")
-    if twins := near_twins(ids):
+    if twins := who.near_twins(ids):
         raise InputError(
             f"{name} holds {' and '.join(map(quoted, twins[0]))}, which may be one person. Keep "
             "one row or, if they are different people, spell them more differently."
@@ -137,12 +134,7 @@ def _refuse_shared_ids(ids: pl.Series, files: list[Path], choice: str, field: st
 def _one_row_each(people: pl.DataFrame, id_column: str) -> pl.DataFrame:
     """A person's rows are merged. A cell is left empty where they disagree."""
     details = people.drop(column_called(people, SPEAKER) or [])
-    cells, ids = pl.exclude(SPEAKER), speakers_in(people[id_column]).alias(SPEAKER)
-    grouped = (
-        details.insert_column(0, ids).drop_nulls(SPEAKER).group_by(SPEAKER, maintain_order=True)
-    )
-    if unclear := [
-        each.name for each in grouped.agg(cells.min() != cells.max())[:, 1:] if each.any()
-    ]:
+    rows = agreed_details(details.insert_column(0, speakers_in(people[id_column]).alias(SPEAKER)))
+    if unclear := [each.name for each in rows if DISPUTED in each]:
         tell(f"Where a person's rows disagree, these were left empty: {listed(unclear)}.")
-    return grouped.agg(pl.when(cells.min() == cells.max()).then(cells.min()))
+    return rows.select(pl.all().replace(DISPUTED, None))

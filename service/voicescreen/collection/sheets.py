@@ -17,18 +17,17 @@ from voicescreen.tables import ROW, SURPLUS, Wanted, read_table
 from voicescreen.tables.cells import cells_of, text_at
 from voicescreen.tables.table import MISSHAPEN, only_sheet
 
-PATH, SPEAKER, FOLDER = "path", "speaker", "folder"
+PATH, FOLDER = "path", "folder"
 
 _MEASURES = [measure.name for task in TASKS.values() for measure in task.measures]
-MEASURED_KEYS = frozenset(
-    map(name_key, (EXTRACTOR_FIELD, VOICES_FIELD, *REFUSAL_FIELDS, *_MEASURES, *EQUIPMENT_COLUMNS))
-)
+BOOKKEEPING = frozenset(map(name_key, (EXTRACTOR_FIELD, VOICES_FIELD, *REFUSAL_FIELDS)))
+MEASURED_KEYS = BOOKKEEPING.union(map(name_key, (*_MEASURES, *EQUIPMENT_COLUMNS)))
 """The columns that measuring fills in."""
 
 
 def read_columns(source: Path | bytes, wanted: Collection[str], sheet: str | None) -> pl.DataFrame:
     """The named columns, less those that measuring fills in. Twins gain their places."""
-    with read_table(source, Wanted(others=frozenset(wanted), sheet=sheet)) as table:
+    with read_table(source, Wanted(frozenset(wanted), sheet=sheet)) as table:
         frame = pl.concat(table.chunks)
     for row, surplus in frame.filter(frame[SURPLUS] != 0)[ROW, SURPLUS].iter_rows():
         raise InputError(f"In row {row}: {MISSHAPEN[surplus].message}")

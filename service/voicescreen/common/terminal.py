@@ -21,6 +21,7 @@ Arguments = ParamSpec("Arguments")
 
 _STOPS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 _FULL = re.compile("No space left|quota exceeded|File too large|not enough space")
+_MAKE_ROOM = "Nothing was written. Free some space, or write to another disk."
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
@@ -64,8 +65,13 @@ def reporting_errors(command: Callable[Arguments, None]) -> Callable[Arguments, 
             place = f"{error.filename}: " if error.filename else ""
             cause, remedy = error.strerror or str(error), "Check the path and its permissions."
             if _FULL.search(cause):
-                remedy = "Nothing was written. Free some space, or write to another disk."
+                remedy = _MAKE_ROOM
             tell(f"Error: {place}{cause}. {remedy}")
+            raise typer.Exit(FAILED) from None
+        except BaseException as panic:  # how libraries that are written in Rust meet a full disk
+            if not (full := _FULL.search(str(panic))):
+                raise
+            tell(f"Error: {full[0]}. {_MAKE_ROOM}")
             raise typer.Exit(FAILED) from None
 
     return run

@@ -118,7 +118,7 @@ def _shared(served: dict[str, Served], settings: Settings, log: Log) -> Shared:
     upload, places = settings.max_upload_mib * MIB, settings.heavy_workers + settings.heavy_queue
     uploads = Transfers(places * upload, settings.stall_seconds, settings.upload_seconds)
     answers = Transfers(upload, settings.unread_seconds, math.inf)
-    metrics = Metrics(each.model for each in served.values())
+    metrics = Metrics((each.model for each in served.values()), settings.patient_share)
     return Shared(settings, metrics, Workers(settings, answers, log), uploads)
 
 

@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Iterable
-from contextlib import ExitStack
 from enum import StrEnum
 from math import isfinite
 from typing import TYPE_CHECKING, NamedTuple
@@ -83,18 +82,18 @@ def read_pasted(model: LoadedModel, data: bytes) -> Pasted:
     choices, limits = TableChoices(), Limits(_PASTED_ROWS, _PASTED_BYTES, _ONE_ROW)
     with read_table(data, wanted_by(model, choices), limits) as table:
         reader = StudyReader(table, [model], choices, Options())
-        if len(reader.first) > 1 or next(table.chunks, None) is not None:
+        if len(table.first) > 1 or next(table.chunks, None) is not None:
             raise InputError.of(
                 [Problem("several_recordings", f"This holds several recordings. {_ONE_ROW}")]
             )
-    rows = reader.checker.check(reader.first)
+    rows = reader.checker.check(table.first)
     # A faulty measure can be mended in a form. A faulty row cannot.
     if faults := [each for each in rows.problems.get(0, []) if each.field is None]:
         raise InputError.of(faults)
     measures = {
         model.inputs.names[place]: number if isfinite(number := rows.values[0, place]) else text
         for place, column in reader.checker.found.items()
-        if (text := text_at(reader.first, column)[0]) is not None
+        if (text := text_at(table.first, column)[0]) is not None
     }
     return Pasted(id=rows.labels["id"][0] or rows.labels["speaker"][0], measures=measures)
 
@@ -102,11 +101,16 @@ def read_pasted(model: LoadedModel, data: bytes) -> Pasted:
 def screen_audio(
     models: list[LoadedModel], files: list[Upload], options: AudioQuery, form: Form
 ) -> Outcome:
-    from voicescreen.study.audio import Takes, audio_rows, task_wanted
+    import polars as pl
+
+    from voicescreen.study.audio import audio_rows, task_wanted
 
     names, task = [name for name, _ in files], task_wanted(models)
-    takes = Takes(names, [options.person] * len(files), [outcome_of(d, task) for _, d in files])
-    model, rows = audio_rows(models, takes, options, options.timeline)
+    whose = pl.DataFrame({"id": names}).with_columns(
+        speaker=pl.lit(options.person), language=pl.lit(None, pl.String)
+    )
+    outcomes = [outcome_of(data, task) for _, data in files]
+    model, rows = audio_rows(models, whose, outcomes, options, options.timeline)
     return _screen(model, [rows], options, form)
 
 
@@ -116,17 +120,16 @@ def _screen(
     from voicescreen.study.document import JsonSink
     from voicescreen.study.flat import FlatSink
     from voicescreen.study.run import Sink, screen_study
-    from voicescreen.study.workbook import SHEETS, WorkbookSink
-    from voicescreen.tables.writer import csv_writer, workbook_writer
+    from voicescreen.study.workbook import WorkbookSink
+    from voicescreen.tables.writer import csv_writer
 
     body = io.BytesIO()
-    with ExitStack() as stack:
-        sink: Sink = JsonSink(model, options, body.write)
-        if form == Form.CSV:
-            sink = FlatSink(model, options, {options.level: csv_writer(body)})
-        elif form == Form.WORKBOOK:
-            sink = WorkbookSink(model, options, stack.enter_context(workbook_writer(body, SHEETS)))
-        tally, findings = screen_study(model, blocks, options, [sink])
+    sink: Sink = JsonSink(model, options, body.write)
+    if form == Form.CSV:
+        sink = FlatSink(model, options, {options.level: csv_writer(body)})
+    elif form == Form.WORKBOOK:
+        sink = WorkbookSink(model, options, body.write, on_disk=False)
+    tally, findings = screen_study(model, blocks, options, [sink])
     return Outcome(body.getvalue(), tally, {} if form == Form.JSON else _as_headers(findings))
 
 

@@ -11,7 +11,7 @@ from prometheus_client.multiprocess import MultiProcessCollector
 
 from voicescreen.common.arrays import Floats
 from voicescreen.errors import InputError
-from voicescreen.scoring.drift import FEWEST_RECORDINGS, drift
+from voicescreen.scoring.drift import FEWEST_RECORDINGS, Baseline
 from voicescreen.scoring.loaded_model import LoadedModel
 from voicescreen.scoring.tally import Tally
 
@@ -30,7 +30,7 @@ class _Window:
 
 
 class Metrics:
-    def __init__(self, models: Iterable[LoadedModel]) -> None:
+    def __init__(self, models: Iterable[LoadedModel], patient_share: float) -> None:
         folder = os.environ.get(SHARED_FOLDER)
         if folder is not None and not (os.path.isdir(folder) and os.access(folder, os.W_OK)):  # noqa: PTH112
             raise InputError(
@@ -39,6 +39,7 @@ class Metrics:
             )
         registry = self._registry = CollectorRegistry()
         self._models = {model.name: model for model in models}
+        self._patient_share = patient_share
         self._windows = {name: _Window() for name in self._models}
 
         def counter(name: str, meaning: str, *labels: str) -> Counter:
@@ -104,7 +105,8 @@ class Metrics:
         model, window = self._models[name], self._windows[name]
         self._windows[name] = _Window(monotonic())
         assert not isinstance(window.sums, float)
-        shifts, drifted = drift(model.spec, window.sums / window.recordings, window.recordings)
+        baseline = Baseline.of(model.spec, self._patient_share)
+        shifts, drifted = baseline.drift(window.sums / window.recordings, window.recordings)
         self._drifted.labels(name, model.version).set(drifted.sum())
         for feature, shift in zip(model.features, shifts.tolist(), strict=True):
             self._shift(name, model.version, feature).set(shift)

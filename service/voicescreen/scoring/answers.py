@@ -132,7 +132,8 @@ class AnswerWriter:
         rows, places = scores.was_clipped.nonzero()
         for row, place in zip(rows.tolist(), places.tolist(), strict=True):
             feature = self._scorer.spec.features[place]
-            identities[row]["warnings"].append(clipping_warning(feature, scores.values[row, place]))
+            value = scores.values[row, place] if level == "recordings" else None
+            identities[row]["warnings"].append(clipping_warning(feature, value))
         return identities
 
     def _shap(

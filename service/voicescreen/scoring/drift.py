@@ -1,36 +1,48 @@
-"""Whether recent recordings still sound like those that a model was fitted on."""
+"""How far measures have shifted from training. The service and `validate` both ask here."""
 
+from dataclasses import dataclass
 from statistics import NormalDist
+from typing import Self
 
 import numpy as np
 
 from voicescreen.common.arrays import Flags, Floats
-from voicescreen.model_file import ModelFile, Moments
+from voicescreen.model_file import ModelFile
 
 FEWEST_RECORDINGS = 100
-_NOTABLE_SHIFT = 0.5  # standard deviations
+NOTABLE_SHIFT = 0.5  # standard deviations
 _FALSE_ALARMS = 0.01  # for all the measures together
 _TAKES = 3  # recordings that are taken to share a speaker, since the service knows no speakers
 
 
-def drift(spec: ModelFile, means: Floats, recordings: int) -> tuple[Floats, Flags]:
-    """Each measure's shift in training standard deviations, and whether it is past luck.
+@dataclass(frozen=True)
+class Baseline:
+    """The training speakers' measures, were a given share of those speakers patients."""
 
-    `means` are of the clipped measures. A clinic sees another share of patients than training did,
-    which is no drift, so they are compared with the nearest mix of the two classes.
-    """
-    features, evidence = spec.features, spec.evidence
-    scale = np.array([each.std for each in features])
-    kinds = [[f.healthy or Moments(mean=f.mean, std=f.std) for f in features]]
-    kinds += [[f.patients or Moments(mean=f.mean, std=f.std) for f in features]]
-    (well, ill), (well_std, ill_std) = (
-        np.array([[getattr(each, part) for each in kind] for kind in kinds]) / scale
-        for part in ("mean", "std")
-    )
-    gap, found = ill - well, means / scale - well
-    share = np.clip(found @ gap / (gap @ gap), 0, 1) if gap.any() else evidence.prevalence
-    shifts = found - share * gap
-    variance = ((1 - share) * well_std) ** 2 / evidence.healthy + _TAKES / recordings
-    variance += (share * ill_std) ** 2 / evidence.patients
-    luck = NormalDist().inv_cdf(1 - _FALSE_ALARMS / 2 / len(features)) * np.sqrt(variance)
-    return shifts, np.abs(shifts) > np.maximum(luck, _NOTABLE_SHIFT)
+    means: Floats
+    stds: Floats
+    uncertainty: Floats
+    """The variance of each mean, since the training speakers were few."""
+    scale: Floats
+
+    @classmethod
+    def of(cls, spec: ModelFile, patient_share: float) -> Self:
+        """A file that does not describe each class gives the whole training cohort."""
+        kinds = [(each.healthy or each, each.patients or each) for each in spec.features]
+        means, stds = np.array([[(e.mean, e.std) for e in pair] for pair in kinds]).T
+        mix = np.array([1 - patient_share, patient_share])
+        counts = np.maximum([spec.evidence.healthy, spec.evidence.patients], 1)
+        variance = mix @ stds**2 + mix.prod() * (means[1] - means[0]) ** 2
+        scale = np.array([each.std for each in spec.features])
+        return cls(mix @ means, np.sqrt(variance), mix**2 / counts @ stds**2, scale)
+
+    def shifts(self, means: Floats, variance: Floats, luck: float) -> tuple[Floats, Floats, Flags]:
+        """Shifts, their errors, and which are notable and more than `luck` errors."""
+        shifts = (means - self.means) / self.scale
+        errors = np.sqrt(variance + self.uncertainty) / self.scale
+        return shifts, errors, np.abs(shifts) >= np.maximum(NOTABLE_SHIFT, luck * errors)
+
+    def drift(self, means: Floats, recordings: int) -> tuple[Floats, Flags]:
+        """Of the mean of some recordings' clipped measures."""
+        luck = NormalDist().inv_cdf(1 - _FALSE_ALARMS / 2 / len(means))
+        return self.shifts(means, self.scale**2 * _TAKES / recordings, luck)[::2]

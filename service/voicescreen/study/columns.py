@@ -3,27 +3,21 @@
 import re
 from collections.abc import Collection
 
+from voicescreen.results import SpeakerResult
+
+_DESCRIBED = {n: e for n, e in SpeakerResult.model_fields.items() if not n.endswith("_interval")}
+
 MEANINGS = {
     "row": "The recording's row in your file.",
     "id": "The recording's id, or its file's name.",
     "speaker": "Who spoke.",
     "file": "The table that the row came from.",
     "recordings": "How many of the speaker's recordings were used.",
-    "rejected": "How many of the speaker's recordings could not be used.",
-    "call": "refer: offer a clinical assessment. clear: no follow-up is indicated. "
-    "inconclusive: the evidence has not earned a call.",
-    "no_call_reason": "chance: the model has not shown that it beats chance. language: the "
-    "speaker's language is not given as the model's. no_patients_tested: nothing stands out, which "
-    "does not rule the disease out. voices_unchecked: nothing listened for a second voice.",
-    "risk": "The score, from 0 to 1. It is scaled to the training cohort, and is not this "
-    "person's chance of disease.",
+    **{name: field.description for name, field in _DESCRIBED.items() if field.description},
     "risk_low": "The lower end of the 95% interval, had the model been fitted on other speakers.",
     "risk_high": "The upper end of that interval.",
     "retake_low": "The lower end of the range that holds 95% of this person's other takes.",
     "retake_high": "The upper end of that range.",
-    "borderline": "True where either range includes the threshold, so the call could well change.",
-    "threshold": "A risk of this or more is referred.",
-    "healthy_percentile": "The share of the model's healthy speakers who score lower, 0 to 100.",
     "prevalence": "The share of the screened population that was taken to have the disease.",
     "population_risk": "The chance of disease with this score, at that prevalence.",
     "outside_training_range": "Measures that lay outside the training range. The nearest end of "

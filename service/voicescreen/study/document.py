@@ -1,46 +1,38 @@
 """A study's results as JSON, in the shape of `results.Study`."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from itertools import compress
 
 import orjson
 
 from voicescreen.results import Options
 from voicescreen.scoring.answers import Answer
 from voicescreen.scoring.loaded_model import LoadedModel
-from voicescreen.scoring.wording import clipping_warning
 from voicescreen.study.findings import Findings
 from voicescreen.study.run import ResultBlock
+from voicescreen.tables.writer import Write
 
 _SLICE_ROWS = 64  # few enough that their answers stay in the processor's cache
 
 
 def answers_of(model: LoadedModel, block: ResultBlock, options: Options) -> Iterator[list[Answer]]:
     """The answers for a block's usable rows, a few at a time."""
-    labels = block.labels if block.usable.all() else block.labels.filter(block.usable)
-    identities = labels.to_dicts()
-    for identity, heard in zip(identities, block.heard, strict=False):
+    rows = block.rows
+    identities = (rows.labels.filter(rows.usable) if rows.problems else rows.labels).to_dicts()
+    for identity, heard in zip(identities, compress(rows.heard, rows.usable), strict=False):
         identity |= heard
     for start in range(0, len(identities), _SLICE_ROWS):
         span = slice(start, start + _SLICE_ROWS)
-        answers = model.writer.write(
-            block.scores[span], options, [*map(dict, identities[span])], block.level
-        )
-        if block.level == "speakers":
-            for answer, clipped in zip(answers, block.was_clipped[span], strict=True):
-                features = (model.spec.features[place] for place in clipped.nonzero()[0])
-                answer["warnings"] = [clipping_warning(feature) for feature in features]
-        yield answers
+        whose = [*map(dict, identities[span])]  # copies, so that answers are freed as they go
+        yield model.writer.write(block.scores[span], options, whose, block.level)
 
 
 class JsonSink:
-    def __init__(
-        self, model: LoadedModel, options: Options, write: Callable[[bytes | memoryview], object]
-    ) -> None:
+    def __init__(self, model: LoadedModel, options: Options, write: Write) -> None:
         self._model, self._options, self._write = model, options, write
         self._errors: list[bytes] = []
         self._unscreened: list[str] = []
-        self._level = ""
-        self._separator = b""
+        self._level, self._separator = "", b""
 
     def add(self, block: ResultBlock) -> None:
         if block.level != self._level:
@@ -50,10 +42,10 @@ class JsonSink:
             self._write(self._separator)
             self._write(memoryview(orjson.dumps(answers))[1:-1])
             self._separator = b","
-        if block.errors:
-            self._errors.append(orjson.dumps(block.errors)[1:-1])
         if block.level == "speakers":
-            self._unscreened += block.labels["speaker"].filter(~block.usable).to_list()
+            self._unscreened += [each["speaker"] for each in block.rows.errors]
+        elif block.rows.problems:
+            self._errors.append(orjson.dumps(block.rows.errors)[1:-1])
 
     def finish(self, findings: Findings) -> None:
         rest = {

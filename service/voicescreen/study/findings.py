@@ -36,9 +36,9 @@ class Findings:
         self._worded += [f"row {number}" for number in numbers.gather([*rows.worded])]
         problems = {}
         found = self._repeats.find(speakers, rows.takes, numbers, rows.values, rows.usable)
-        for place, repeat in sorted(found.items()):
-            earlier = f"row {repeat.earlier_row}" + " of its file" * (len(self.sources) > 1)
-            if repeat.is_certain:
+        for place, row, is_certain in found:
+            earlier = f"row {row}" + " of its file" * (len(self.sources) > 1)
+            if is_certain:
                 message = f"This recording is already in the study, as {earlier}. It counts once."
                 problems[place] = [Problem("repeated", message)]
             else:

@@ -1,28 +1,24 @@
 """A study's results as flat tables: one row for each input row or speaker."""
 
-from collections.abc import Callable
-
 import numpy as np
 import polars as pl
 
-from voicescreen.common.arrays import Flags, Floats
+from voicescreen.common.arrays import Floats
 from voicescreen.results import Level, Options
 from voicescreen.scoring.loaded_model import LoadedModel
+from voicescreen.scoring.scores import Scores
 from voicescreen.study.findings import Findings
 from voicescreen.study.run import ResultBlock
 from voicescreen.tables.cells import no_text
+from voicescreen.tables.writer import Append
 
-Receiver = Callable[[pl.DataFrame], object]
-
-_NO_RECORDING = "None of this speaker's recordings could be used."
+_AS_SCORED = ("risk", "risk_low", "risk_high", "retake_low", "retake_high", "borderline")
 
 
 class FlatSink:
     """Hands a frame for each block to the receiver for its level."""
 
-    def __init__(
-        self, model: LoadedModel, options: Options, receivers: dict[Level, Receiver]
-    ) -> None:
+    def __init__(self, model: LoadedModel, options: Options, receivers: dict[Level, Append]):
         self._model, self._options, self._receivers = model, options, receivers
 
     def add(self, block: ResultBlock) -> None:
@@ -33,72 +29,52 @@ class FlatSink:
         pass
 
     def frame(self, block: ResultBlock) -> pl.DataFrame:
-        labels, model = block.labels, self._model
-        if "measures" in labels.columns:
-            labels = labels.unnest("measures")
-        results, explanations = self._results(block), self._explanations(block)
-        errors = no_text(len(labels))
-        if not block.usable.all():
-            failed = np.flatnonzero(~block.usable)
-            places = pl.Series(np.cumsum(block.usable) - 1).scatter(failed, None)
+        rows, model, count = block.rows, self._model, len(block.rows.labels)
+        labels = rows.labels.unnest("measures") if "measures" in rows.labels else rows.labels
+        results, explanations = self._results(block.scores), self._explanations(block.scores)
+        remarks = {"error": no_text(count)}
+        if failed := sorted(rows.problems):
+            places = pl.Series(np.cumsum(rows.usable) - 1).scatter(failed, None)
             results, explanations = (
                 [each.gather(places) for each in part] for part in (results, explanations)
             )
-            causes = [each["message"] for each in block.errors] or [_NO_RECORDING] * len(failed)
-            errors = errors.scatter(failed, causes)
-        remarks = {"error": errors}
+            remarks["error"].scatter(failed, [each["message"] for each in rows.errors])
         if block.level == "speakers":
-            remarks["near_twins"] = pl.Series(block.twins or [None] * len(labels), dtype=pl.String)
+            twins = [*map(block.twins.get, labels["speaker"])] if block.twins else [None] * count
+            remarks["near_twins"] = pl.Series(twins, dtype=pl.String)
         about = {"model": f"{model.name} {model.version}", "notice": model.writer.notice}
-        remarks |= {name: _repeated(text, len(labels)) for name, text in about.items()}
+        for name, text in about.items():
+            remarks[name] = pl.Series([text]).new_from_index(0, count)
         said = (column.alias(name) for name, column in remarks.items())
-        return pl.DataFrame([*labels, *block.own, *results, *said, *explanations])
+        return pl.DataFrame([*labels, *rows.own, *results, *said, *explanations])
 
-    def _results(self, block: ResultBlock) -> list[pl.Series]:
-        model, scores, count = self._model, block.scores, len(block.scores.risk)
-        unknown = pl.Series(dtype=pl.Float64).clear(count)
+    def _results(self, scores: Scores) -> list[pl.Series]:
+        model, count = self._model, len(scores.risk)
+        clipped: list[str | None] = [None] * count
+        for row, place in np.argwhere(scores.was_clipped).tolist():
+            clipped[row] = " | ".join(filter(None, [clipped[row], model.features[place]]))
         calls, reasons = zip(*model.rulings, strict=True)
-        percentile = scores.healthy_percentile
-        columns: dict[str, Floats | Flags | pl.Series] = {
+        columns = {
             "call": pl.Series(calls).gather(scores.rulings),
             "no_call_reason": pl.Series(reasons, dtype=pl.String).gather(scores.rulings),
-            "risk": scores.risk,
-            "risk_low": scores.risk_low,
-            "risk_high": scores.risk_high,
-            "retake_low": unknown if scores.retake_low is None else scores.retake_low,
-            "retake_high": unknown if scores.retake_high is None else scores.retake_high,
-            "borderline": scores.borderline,
+            **{name: getattr(scores, name) for name in _AS_SCORED},
             "threshold": np.full(count, model.spec.threshold),
-            "healthy_percentile": unknown if percentile is None else percentile,
+            "healthy_percentile": scores.healthy_percentile,
             "prevalence": np.full(count, self._options.prevalence),
             "population_risk": scores.population_risk,
-            "outside_training_range": self._clipped_features(block),
+            "outside_training_range": pl.Series(clipped, dtype=pl.String),
         }
-        return [pl.Series(name, column) for name, column in columns.items()]
+        unknown = pl.Series(dtype=pl.Float64).clear(count)
+        return [pl.Series(name, unknown if e is None else e) for name, e in columns.items()]
 
-    def _explanations(self, block: ResultBlock) -> list[pl.Series]:
-        scores, columns = block.scores, dict[str, Floats]()
+    def _explanations(self, scores: Scores) -> list[pl.Series]:
+        columns, names = dict[str, Floats](), self._model.features
         if self._options.with_shap:
             columns["shap_base_value"] = np.full(len(scores.risk), self._model.spec.intercept)
-            columns |= self._by_feature("shap", scores.contributions)
+            columns |= zip((f"shap:{name}" for name in names), scores.contributions.T, strict=True)
         if scores.lime:
             columns["lime_intercept"] = scores.lime.intercept
             columns["lime_local_prediction"] = scores.lime.local_prediction
             columns["lime_r2"] = scores.lime.r2
-            columns |= self._by_feature("lime", scores.lime.weights)
+            columns |= zip((f"lime:{name}" for name in names), scores.lime.weights.T, strict=True)
         return [pl.Series(name, column) for name, column in columns.items()]
-
-    def _by_feature(self, method: str, effects: Floats) -> dict[str, Floats]:
-        names = (f"{method}:{feature}" for feature in self._model.features)
-        return dict(zip(names, np.ascontiguousarray(effects.T), strict=True))
-
-    def _clipped_features(self, block: ResultBlock) -> pl.Series:
-        names: list[str | None] = [None] * len(block.was_clipped)
-        for row, place in np.argwhere(block.was_clipped).tolist():
-            feature = self._model.features[place]
-            names[row] = f"{names[row]} | {feature}" if names[row] else feature
-        return pl.Series(names, dtype=pl.String)
-
-
-def _repeated(text: str, count: int) -> pl.Series:
-    return pl.Series([text]).new_from_index(0, count)

@@ -10,18 +10,17 @@ import polars as pl
 
 from voicescreen.audio.quality import VOICES_FIELD
 from voicescreen.common.languages import LANGUAGE, language_code
-from voicescreen.common.text import listed, name_key
-from voicescreen.errors import InputError, Problem
+from voicescreen.common.text import name_key
+from voicescreen.errors import InputError
 from voicescreen.results import Options, Source, TableChoices
 from voicescreen.scoring.choice import choose_model
-from voicescreen.scoring.inputs import EXTRACTOR_FIELD, Inputs
+from voicescreen.scoring.inputs import EXTRACTOR_FIELD
 from voicescreen.scoring.loaded_model import LoadedModel
-from voicescreen.study.carried import carried, own_columns
-from voicescreen.study.rows import ID_COLUMNS, RowChecker, Rows
+from voicescreen.study.columns import apart_from_ours
+from voicescreen.study.rows import ID_COLUMNS, RowChecker, Rows, match_columns
 from voicescreen.tables import Table, Wanted
 from voicescreen.tables.cells import cells_of, no_text, text_at
 from voicescreen.tables.people import speakers_in
-from voicescreen.tables.table import list_columns
 
 _BLOCK_ROWS = 12_000  # bounds scoring's working arrays, however narrow the table
 
@@ -29,7 +28,8 @@ _BLOCK_ROWS = 12_000  # bounds scoring's working arrays, however narrow the tabl
 def wanted_by(model: LoadedModel, choices: TableChoices) -> Wanted:
     """How `read_table` knows a study."""
     speaker = name_key(choices.speaker or model.spec.speaker_column or "speaker")
-    return Wanted(model.inputs.keys, frozenset({speaker, EXTRACTOR_FIELD}), choices.sheet or None)
+    measures = model.inputs.keys
+    return Wanted(measures | {speaker, EXTRACTOR_FIELD}, measures, choices.sheet or None)
 
 
 class StudyReader:
@@ -38,42 +38,47 @@ class StudyReader:
     def __init__(
         self, table: Table, models: Sequence[LoadedModel], choices: TableChoices, options: Options
     ) -> None:
-        self._table, self._options, self.first = table, options, next(table.chunks)
-        extractor = cells_of(table, self.first, EXTRACTOR_FIELD).drop_nulls().first()
-        languages = cells_of(table, self.first, LANGUAGE) if extractor else no_text(0)
+        self._table, self._options, first = table, options, table.first
+        extractor = cells_of(table, first, EXTRACTOR_FIELD).drop_nulls().first()
+        languages = cells_of(table, first, LANGUAGE) if extractor else no_text(0)
         able = models if extractor else models[:1]
         self.model = model = choose_model(able, extractor, languages_in(languages, options))
-        self._check_extractor(self.first)
+        self._check_extractor(first)
         named = _speaker_place(table, choices.speaker, model.spec.speaker_column)
-        is_used = choices.speaker or speakers_in(text_at(self.first, named)).count()
+        speaker = named if choices.speaker or speakers_in(text_at(first, named)).count() else None
         found = match_columns(table, model.inputs)
-        self.checker = checker = RowChecker(
-            table, self.first, model.inputs, found, named if is_used else None, choices.id
-        )
+        self.checker = checker = RowChecker(table, model.inputs, found, speaker, choices.id)
         used = {*found.values(), named, checker.id, table.find(EXTRACTOR_FIELD)}
-        self.other_columns = own_columns(table.header, used)
-        ids, speakers = (
-            None if i is None else table.header[i] for i in (checker.id, checker.speaker)
-        )
+        self.other_columns: dict[str, int] = {}
+        for place, name in enumerate(table.header):
+            if place not in used and (name := apart_from_ours(name)):
+                name += f" ({place + 1})" * (name in self.other_columns)
+                self.other_columns[name] = place
         self.source = Source(
             sheet=table.sheet,
             other_sheets=list(table.other_sheets),
-            id_column=ids,
-            speaker_column=speakers,
+            id_column=table.name(checker.id),
+            speaker_column=table.name(checker.speaker),
         )
 
     def blocks(self, carry: Sequence[str] = ()) -> Iterator[Rows]:
         """`carry` names `other_columns`, of this table or of others in the study."""
-        for chunk in chain([self.first], self._table.chunks):
+        for chunk in chain([self._table.first], self._table.chunks):
             self._check_extractor(chunk)
             for start in range(0, max(len(chunk), 1), _BLOCK_ROWS):
                 block = chunk.slice(start, _BLOCK_ROWS)
-                own = carried(block, self.other_columns, carry)
+                own = [self._carried(block, name).alias(name) for name in carry]
                 rows = replace(self.checker.check(block), source=self.source, own=own)
                 if self.model.can_doubt:
                     stated = (cells_of(self._table, block, n) for n in (LANGUAGE, VOICES_FIELD))
                     rows = doubted(rows, self.model, self._options, *stated)
                 yield rows
+
+    def _carried(self, chunk: pl.DataFrame, name: str) -> pl.Series:
+        """Empty if this table lacks the column, or it cannot be written as text."""
+        with suppress(InputError):
+            return text_at(chunk, self.other_columns.get(name))
+        return no_text(len(chunk))
 
     def _check_extractor(self, chunk: pl.DataFrame) -> None:
         for extractor in cells_of(self._table, chunk, EXTRACTOR_FIELD).drop_nulls().unique():
@@ -109,18 +114,3 @@ def _speaker_place(table: Table, named: str | None, remembered: str | None) -> i
     if remembered:
         names.insert(name_key(remembered) in map(name_key, ID_COLUMNS), remembered)
     return next((place for name in names if (place := table.find(name)) is not None), None)
-
-
-def match_columns(table: Table, inputs: Inputs) -> dict[int, int]:
-    try:
-        return inputs.match(table.header)
-    except InputError as error:
-        # A name that stands twice often explains the one that is absent.
-        if twice := [each for each in error.problems if each.code != "missing"]:
-            raise InputError.of(twice) from None
-        absent = [str(each.field) for each in error.problems]
-        message = (
-            f"The table has no column for {listed(absent, 30)}, which the model needs. "
-            f"{list_columns(table.header)} Add or rename the columns, or choose another model."
-        )
-        raise InputError.of([Problem("missing", message, absent[0])]) from None

@@ -5,40 +5,45 @@ Screening and training both start from these.
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from voicescreen.audio.quality import REFUSAL_FIELDS
 from voicescreen.common.arrays import Flags, Floats, Indices
-from voicescreen.common.text import quoted
-from voicescreen.errors import Problem
+from voicescreen.common.text import listed, quoted
+from voicescreen.errors import InputError, Problem
 from voicescreen.results import Source
 from voicescreen.scoring.inputs import MAX_ID_LENGTH, Inputs, not_a_number
 from voicescreen.tables import ROW, SURPLUS, Table
 from voicescreen.tables.cells import NumberReader, as_text, cells_of, no_text, text_at
-from voicescreen.tables.people import oxford_speakers, speakers_named
+from voicescreen.tables.people import oxford_speakers, speakers_in
 from voicescreen.tables.summaries import find_summaries, worded_rows
-from voicescreen.tables.table import MISSHAPEN
+from voicescreen.tables.table import MISSHAPEN, list_columns
 
 ID_COLUMNS = ("id", "name", "recording", "recording id", "file", "file name", "path")
 SUMMARY = Problem(
     "summary_row", "The row sums up other rows, as an average or a total does. It is no recording."
 )
 
+Places = dict[int, int]
+
+_PROBLEMS_SHOWN = 4
 _NAMES_A_TAKE = re.compile(r"(?i)(?<![a-z])(visit|take|session|trial|date|rec(ording)?|instance)")
 
 
 @dataclass(frozen=True)
 class Rows:
     labels: pl.DataFrame
-    """Whose each row is: `row`, `id` and `speaker`."""
-    takes: pl.Series
-    """What tells a speaker's recordings apart, or null."""
+    """Whose each row is: `row`, `id` and `speaker`, or a `speaker` and their counts."""
     values: Floats
     problems: dict[int, list[Problem]]
     """By place in this block."""
+    takes: pl.Series = field(default_factory=pl.Series)
+    """What tells a speaker's recordings apart, or null."""
     worded: Sequence[int] = ()
     """The rows that are named like a summary, but were not shown to be one."""
     source: Source | None = None
@@ -48,29 +53,31 @@ class Rows:
     heard: Sequence[Mapping[str, object]] = ()
     """For audio: what each row's answer holds beside the measures."""
 
-    @property
+    @cached_property
     def usable(self) -> Flags:
-        usable = np.ones(len(self.values), bool)
-        usable[list(self.problems)] = False
-        return usable
+        return np.isin(np.arange(len(self.values)), [*self.problems], invert=True)
+
+    @cached_property
+    def errors(self) -> list[dict[str, Any]]:
+        """One `RowError` for each row that is not usable, in order."""
+        labels = self.labels[places := sorted(self.problems)].drop("measures", strict=False)
+        errors = labels.to_dicts()
+        for error, found in zip(errors, map(self.problems.__getitem__, places), strict=True):
+            message = " ".join(each.message for each in found[:_PROBLEMS_SHOWN])
+            if len(found) > _PROBLEMS_SHOWN:
+                message += f" {len(found) - _PROBLEMS_SHOWN} more of its cells are at fault."
+            error |= {"column": found[0].field, "code": found[0].code, "message": message}
+        return errors
 
 
 class RowChecker:
-    """`found` maps each of the inputs to its column. `first` is the table's first chunk."""
-
     def __init__(
-        self,
-        table: Table,
-        first: pl.DataFrame,
-        inputs: Inputs,
-        found: dict[int, int],
-        speaker: int | None,
-        id_column: str | None = None,
+        self, table: Table, inputs: Inputs, found: Places, speaker: int | None, id_: str | None
     ) -> None:
-        self._table, self._inputs, self.found = table, inputs, found
+        self._table, self._inputs, self.found, first = table, inputs, found, table.first
         self.numbers = NumberReader(first, list(found.values()))
         ids = [place for name in ID_COLUMNS if (place := table.find(name)) is not None]
-        ids = [table.require(id_column), *ids] if id_column else ids
+        ids = [table.require(id_), *ids] if id_ else ids
         self.id, self._needs_speaker = next(iter(ids), None), speaker is not None
         # Without a column of speakers, names such as phon_R01_S01_3 still say who spoke.
         named = (i for i in ids if oxford_speakers(text_at(first, i)).count())
@@ -88,7 +95,7 @@ class RowChecker:
         first = 0 if chunk["0"].dtype == pl.String else None  # where "Average" often stands
         texts = {i: text_at(chunk, i) for i in {first, self.id, self.speaker, *self._takes}}
         ids, who = texts[self.id], texts[self.speaker]
-        speakers = speakers_named(who) if self._needs_speaker else oxford_speakers(who)
+        speakers = speakers_in(who) if self._needs_speaker else oxford_speakers(who)
         codes, causes = (cells_of(self._table, chunk, name) for name in REFUSAL_FIELDS)
         for row in codes.is_not_null().arg_true():
             problems[row] = [Problem(codes[row], causes[row] or "Its audio was refused.")]
@@ -101,12 +108,11 @@ class RowChecker:
         if problems:  # cut short, two speakers could become one, so a long one is no speaker
             unnamed = (speakers.str.len_chars() > MAX_ID_LENGTH) | pl.Series(summaries)
             ids, speakers = ids.str.head(MAX_ID_LENGTH), speakers.set(unnamed, None)
-        takes = [texts[place] for place in self._takes] or [no_text(len(chunk))]
-        if len(takes) > 1:
-            joined = pl.concat_str([*map(pl.lit, takes)], separator="\t", ignore_nulls=True)
-            takes = [as_text(pl.select(joined).to_series())]
+        takes, *more = [texts[place] for place in self._takes] or [no_text(len(chunk))]
+        for each in more:
+            takes = as_text(takes.fill_null("") + "\t" + each.fill_null(""))
         labels = pl.DataFrame({"row": chunk[ROW], "id": ids, "speaker": speakers})
-        return Rows(labels, takes[0], values, problems, [n for n in worded if n not in problems])
+        return Rows(labels, values, problems, takes, [n for n in worded if n not in problems])
 
     def _row_faults(
         self, chunk: pl.DataFrame, ids: pl.Series, speakers: pl.Series
@@ -132,3 +138,19 @@ class RowChecker:
             if why := self.numbers.why_unreadable(text):
                 problem = Problem("ambiguous_number", f"{problem.field} is {quoted(text)}. {why}")
         return replace(problem, field=self._table.header[position])
+
+
+def match_columns(table: Table, inputs: Inputs) -> Places:
+    """The column of each of the inputs."""
+    try:
+        return inputs.match(table.header)
+    except InputError as error:
+        # A name that stands twice often explains the one that is absent.
+        if twice := [each for each in error.problems if each.code != "missing"]:
+            raise InputError.of(twice) from None
+        absent = [str(each.field) for each in error.problems]
+        message = (
+            f"The table has no column for {listed(absent, 30)}, which the model needs. "
+            f"{list_columns(table.header)} Add or rename the columns, or choose another model."
+        )
+        raise InputError.of([Problem("missing", message, absent[0])]) from None

@@ -1,24 +1,18 @@
 """Screening a study block by block, so that memory does not grow with its rows."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from functools import partial
-from itertools import compress
 from typing import Protocol, TypeVar
 
-import numpy as np
 import polars as pl
 
-from voicescreen.common.arrays import Flags, Floats
 from voicescreen.common.text import listed
-from voicescreen.errors import Problem
 from voicescreen.results import Level, Options
-from voicescreen.scoring.answers import Answer
 from voicescreen.scoring.loaded_model import LoadedModel
 from voicescreen.scoring.scores import Scores
 from voicescreen.scoring.tally import Tally
-from voicescreen.study.carried import SpeakerDetails
 from voicescreen.study.findings import Findings
 from voicescreen.study.rows import Rows
 from voicescreen.study.speakers import SpeakerTotals
@@ -26,28 +20,17 @@ from voicescreen.tables.people import near_twins
 
 Item = TypeVar("Item")
 
-_PROBLEMS_SHOWN = 4
 _SPEAKER_BLOCK_CELLS = 2**16
 
 
 @dataclass(frozen=True)
 class ResultBlock:
-    """A block of results. `scores` and `was_clipped` cover only its usable rows."""
-
     level: Level
-    labels: pl.DataFrame
-    usable: Flags
+    rows: Rows
     scores: Scores
-    was_clipped: Flags
-    values: Floats
-    """The measures of every row, with NaN where there is none."""
-    own: Sequence[pl.Series]
-    errors: list[Answer] = field(default_factory=list)
-    """For recordings: one `RowError` for each row that is not usable, in order."""
-    twins: list[str | None] | None = None
-    """For speakers, if any has near twins: theirs."""
-    heard: Sequence[Mapping[str, object]] = ()
-    """For audio: more fields for each usable row."""
+    """Of the usable rows alone."""
+    twins: dict[str, str]
+    """For each speaker who has near twins: theirs."""
 
 
 class Sink(Protocol):
@@ -68,13 +51,11 @@ def screen_study(
     """To `overlap` reading, scoring and writing pays for a long file, where cores are free."""
     tally, findings = Tally(model.name), Findings()
     with ThreadPoolExecutor(1) as reader, ThreadPoolExecutor(1) as scorer:
-        examined = map(findings.examined, row_blocks)
-        blocks = _result_blocks(
-            model, _ahead(examined, reader) if overlap else examined, options, findings
-        )
+        checked = map(findings.examined, row_blocks)
+        blocks = _results(model, _ahead(checked, reader) if overlap else checked, options, findings)
         for block in _ahead(blocks, scorer) if overlap else blocks:
             if block.level == "recordings":
-                tally.add_scores(model, block.scores, rejected=len(block.errors))
+                tally.add_scores(model, block.scores, rejected=len(block.rows.problems))
             for sink in sinks:
                 sink.add(block)
     for sink in sinks:
@@ -91,68 +72,24 @@ def _ahead(items: Iterable[Item], thread: ThreadPoolExecutor) -> Iterator[Item]:
         yield item
 
 
-def _result_blocks(
+def _results(
     model: LoadedModel, row_blocks: Iterable[Rows], options: Options, findings: Findings
 ) -> Iterator[ResultBlock]:
-    totals, details = SpeakerTotals(len(model.features)), SpeakerDetails()
+    totals = SpeakerTotals(len(model.features))
     for rows in row_blocks:
-        usable = rows.usable
-        values = rows.values[usable] if rows.problems else rows.values
-        doubts = None if rows.doubts is None else rows.doubts[usable]
-        scores = model.score(values, options, doubts=doubts)
-        totals.add(rows.labels["speaker"], usable, scores)
-        details.add(rows.labels["speaker"], rows.own)
-        yield ResultBlock(
-            "recordings",
-            rows.labels,
-            usable,
-            scores,
-            scores.was_clipped,
-            rows.values,
-            rows.own,
-            _errors(rows),
-            heard=[*compress(rows.heard, usable)],
-        )
-    findings.twins = near_twins(names := totals.names)
-    yield from _speaker_blocks(model, totals, details.of(names), options, findings.twins)
-
-
-def _speaker_blocks(
-    model: LoadedModel,
-    totals: SpeakerTotals,
-    own: Sequence[pl.Series],
-    options: Options,
-    twins: list[list[str]],
-) -> Iterator[ResultBlock]:
+        totals.add(rows, scores := _score(model, rows, options))
+        yield ResultBlock("recordings", rows, scores, {})
+    findings.twins = twins = near_twins(names := pl.Series([*totals.codes], dtype=pl.String))
     others = {name: listed(e for e in group[:6] if e != name) for group in twins for name in group}
-    for speakers in totals.blocks(min(_SPEAKER_BLOCK_CELLS // len(model.features), 4096)):
-        names, usable = speakers.labels["speaker"], speakers.usable
-        means = np.full((len(names), len(model.features)), np.nan)
-        means[usable] = speakers.means
-        yield ResultBlock(
-            "speakers",
-            speakers.labels,
-            usable,
-            model.score(speakers.means, options, speakers.takes, speakers.doubts),
-            speakers.was_clipped,
-            means,
-            [column[speakers.span] for column in own],
-            twins=[*map(others.get, names)] if others else None,
-        )
+    size = min(_SPEAKER_BLOCK_CELLS // len(model.features), 4096)
+    for rows, was_clipped in totals.blocks(names, size):
+        scores = replace(_score(model, rows, options), was_clipped=was_clipped)
+        yield ResultBlock("speakers", rows, scores, others)
 
 
-def _errors(rows: Rows) -> list[Answer]:
-    if not rows.problems:
-        return []
-    places = sorted(rows.problems)
-    labels = rows.labels[places].drop("measures", strict=False).to_dicts()
-    return [
-        each | _describe(rows.problems[place]) for place, each in zip(places, labels, strict=True)
-    ]
-
-
-def _describe(problems: list[Problem]) -> Answer:
-    message = " ".join(problem.message for problem in problems[:_PROBLEMS_SHOWN])
-    if len(problems) > _PROBLEMS_SHOWN:
-        message += f" {len(problems) - _PROBLEMS_SHOWN} more of its cells are at fault."
-    return {"column": problems[0].field, "code": problems[0].code, "message": message}
+def _score(model: LoadedModel, rows: Rows, options: Options) -> Scores:
+    usable = rows.usable if rows.problems else slice(None)
+    takes = rows.labels.get_column("recordings", default=None)
+    counts = None if takes is None else takes.to_numpy()[usable].astype(float)
+    doubts = None if rows.doubts is None else rows.doubts[usable]
+    return model.score(rows.values[usable], options, counts, doubts)

@@ -1,27 +1,27 @@
 """A study's results as a workbook, which can be passed on with nothing beside it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 import polars as pl
 
+from voicescreen.errors import TooLargeError
 from voicescreen.results import Options
 from voicescreen.scoring.loaded_model import LoadedModel
 from voicescreen.study.columns import MEANINGS, apart_from_ours
 from voicescreen.study.findings import Findings
-from voicescreen.study.flat import FlatSink, Receiver
+from voicescreen.study.flat import FlatSink
 from voicescreen.study.run import ResultBlock
+from voicescreen.tables.writer import Write, as_workbook
 
-SHEETS = ("recordings", "speakers", "about")
+_LONG, _MOST_ROWS, _LONGEST_TEXT = 50_000, 2**20 - 1, 32_767
 
 # Text that a spreadsheet would show just as it stands, had it that type. 0101 is no number.
 _TYPES: dict[str, Callable[[pl.Series], pl.Series]] = {
     r"^-?(0|[1-9]\d{0,10})(\.\d{0,19}[1-9])?(e-\d+)?$": lambda text: text.cast(pl.Float64),
     r"^(?i)(true|false)$": lambda text: text.str.to_lowercase() == "true",
     r"^(19|20)\d\d-\d\d-\d\d$": lambda text: text.str.to_date("%F"),
-    r"^(19|20)[\d-]{8}( [\d:.]+)?$": lambda text: text.str.replace(
-        r"^.{10}$", "$0 00:00:00"
-    ).str.to_datetime("%F %T%.f"),
+    r"^(19|20)[\d-]{8}( [\d:.]+)?$": lambda text: text.str.to_datetime(),
 }
 
 
@@ -30,33 +30,36 @@ def _typed(text: pl.Series) -> pl.Series:
         if text.str.contains(pattern).all():
             with suppress(pl.exceptions.InvalidOperationError):  # such as the 31st of June
                 return convert(text)
-    return text
+    return text.str.head(_LONGEST_TEXT)
 
 
 class WorkbookSink(FlatSink):
     """The flat tables with the measures added, and a sheet that explains them."""
 
-    def __init__(self, model: LoadedModel, options: Options, sheets: Sequence[Receiver]) -> None:
-        recordings, speakers, self._about = sheets
-        super().__init__(model, options, {"recordings": recordings, "speakers": speakers})
-        self._columns: set[str] = set()
+    def __init__(self, model: LoadedModel, options: Options, write: Write, on_disk: bool) -> None:
+        super().__init__(model, options, {})
+        self._write, self._on_disk = write, on_disk
+        self._parts: dict[str, list[pl.DataFrame]] = {"recordings": [], "speakers": []}
+        self._own: list[str] = []
 
-    def frame(self, block: ResultBlock) -> pl.DataFrame:
-        frame = super().frame(block)
-        measures = {
-            apart_from_ours(name): pl.Series(values, nan_to_null=True)
-            for name, values in zip(self._model.inputs.names, block.values.T, strict=False)
-        }
-        frame = frame.with_columns(map(_typed, block.own)).with_columns(
-            values.alias(name) for name, values in measures.items() if name not in frame.columns
-        )
-        self._columns.update(frame.columns)
-        return frame.with_columns(pl.when(pl.col(pl.Float64).is_finite()).then(pl.col(pl.Float64)))
+    def add(self, block: ResultBlock) -> None:
+        frame, parts = self.frame(block), self._parts[block.level]
+        self._own = [each.name for each in block.rows.own] or self._own
+        measures = zip(self._model.inputs.names, block.rows.values.T, strict=False)
+        named = (pl.Series(apart_from_ours(name), values) for name, values in measures)
+        parts.append(frame.with_columns(each for each in named if each.name not in frame.columns))
+        if sum(map(len, parts)) > _MOST_ROWS:
+            raise TooLargeError(f"A sheet holds {_MOST_ROWS:,} rows. Write CSV or Parquet.")
 
     def finish(self, findings: Findings) -> None:
-        self._about(pl.DataFrame([*self._lines(findings)], ["topic", "meaning"], orient="row"))
+        frames = {name: pl.concat(parts) for name, parts in self._parts.items()}
+        lines = self._lines(findings, {name for each in frames.values() for name in each.columns})
+        frames["about"] = pl.DataFrame([*lines], ["topic", "meaning"], orient="row")
+        for name, frame in frames.items():
+            frames[name] = frame.with_columns(_typed(e) for e in frame if e.name in self._own)
+        self._write(as_workbook(frames, self._on_disk and len(frames["recordings"]) > _LONG))
 
-    def _lines(self, findings: Findings) -> Iterator[tuple[str, str]]:
+    def _lines(self, findings: Findings, columns: set[str]) -> Iterator[tuple[str, str]]:
         model = self._model
         yield "Model", f"{model.name}, version {model.version}"
         yield "Notice", model.writer.notice
@@ -69,14 +72,12 @@ class WorkbookSink(FlatSink):
             yield f"Sheet {level}", f"On {about['tested_on']}, such results referred {did}."
         for sentence in findings.sentences:
             yield "Input", sentence
-        prefixes = {name.partition(":")[0] + ":NAME" for name in self._columns if ":" in name}
-        yield from (
-            (name, text) for name, text in MEANINGS.items() if name in self._columns | prefixes
-        )
+        prefixes = {name.partition(":")[0] + ":NAME" for name in columns if ":" in name}
+        yield from ((name, text) for name, text in MEANINGS.items() if name in columns | prefixes)
         entries = {each.name: each.entry for each in model.inputs.all}
         entries |= {each.name: each for each in (model.task.measures if model.task else ())}
         for name, entry in entries.items():
-            if entry and name in self._columns:
+            if entry and name in columns:
                 yield name, f"{entry.label.capitalize()}. {entry.meaning} Unit: {entry.unit}."
         yield "Measures", "For a speaker, each is the mean of their recordings, after clipping."
         yield "Other columns", "Your own. A speaker has a value where all their rows agree."

@@ -80,10 +80,8 @@ class NumberReader:
         texts = {}
         for place, name in enumerate(self._names):
             column = chunk[name]
-            if column.dtype == pl.Float64:
+            if column.dtype.is_numeric():
                 numbers[place] = column.to_numpy()
-            elif column.dtype.is_numeric():
-                numbers[place] = column.cast(pl.Float64).to_numpy()
             else:
                 texts[place] = column if column.dtype == pl.String else as_text(column)
         if texts:  # as one long column, since each call into polars has a fixed cost

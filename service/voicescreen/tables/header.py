@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 import polars as pl
 
@@ -19,19 +19,14 @@ NUMBER = re.compile(r"[+\-−]?(\d+|\d*(?P<fraction>[.,]\d+))([eE][+-]?\d+)?")
 _APART = "save each as a file of its own, or give them all the same columns in one order."
 
 
-@dataclass(frozen=True, order=True)
-class Heading:
-    """A row that may be the header. The greatest is."""
+class Heading(NamedTuple):
+    """A row that may be the header. The first of the greatest is."""
 
     named: int
     """How many of the wanted columns it names."""
     is_text: bool
     filled: int
-    earliness: int
-
-    @property
-    def place(self) -> int:
-        return -self.earliness
+    place: int
 
 
 def find_header(rows: Sequence[Sequence[str]], wanted: Wanted) -> Heading:
@@ -40,9 +35,9 @@ def find_header(rows: Sequence[Sequence[str]], wanted: Wanted) -> Heading:
         # Most of these rows are data, and this passes over their numbers quickly.
         words = [cell for cell in cells if cell.strip("0123456789.,-")]
         named = len(wanted.keys.intersection(map(name_key, words)))
-        return Heading(named, 2 * len(words) > len(cells), len(cells), -place)
+        return Heading(named, 2 * len(words) > len(cells), len(cells), place)
 
-    return max(map(heading, range(len(rows))), default=Heading(0, False, 0, 0))
+    return max(map(heading, range(len(rows))), key=lambda e: e[:3], default=Heading(0, False, 0, 0))
 
 
 def read_header(
@@ -96,7 +91,7 @@ def without_later_headers(
                     repeats.append(row)
                 else:
                     other = other or row
-        if other and any(map(_has_number, chunk.filter(pl.col(ROW) > other).iter_rows())):
+        if other and any(map(has_number, chunk.filter(pl.col(ROW) > other).iter_rows())):
             raise InputError(
                 f"Row {other} is a second header, and its columns differ from the first's. "
                 f"Where a file joins several tables, {_APART}"
@@ -104,12 +99,8 @@ def without_later_headers(
         yield chunk.filter(~pl.col(ROW).is_in(repeats)) if repeats else chunk
 
 
-def _has_number(row: Iterable[object]) -> bool:
+def has_number(row: Iterable[object]) -> bool:
     return any(isinstance(cell, str) and NUMBER.fullmatch(cell.strip()) for cell in row)
-
-
-def has_values(rows: Sequence[Sequence[str]], heading: Heading) -> bool:
-    return any(map(_has_number, rows[heading.place + 1 :]))
 
 
 def _trimmed(keys: list[str]) -> str:

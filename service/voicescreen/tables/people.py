@@ -9,22 +9,19 @@ from contextlib import suppress
 
 import polars as pl
 
-from voicescreen.tables.cells import as_text, is_missing
+from voicescreen.tables.cells import is_missing
+
+SPEAKER, DISPUTED = "speaker", "\0"
 
 _OXFORD_NAME = r"^(?i)(phon_R\d+_S\d+)_\d+(?:\.\w+)?$"
 _PLAIN_ID = r"^[A-Za-z]*[-_ ]?[0-9]+$"
-_TOKEN = re.compile(r"[^\W\d_]+|\d+")
 _LOOK_ALIKES = dict(zip("авекмнорстухß", [*"abekmhopctyx", "ss"], strict=True))
 _MAYBE_GARBLED = re.compile(r"[Â-ô][^\x00-\x7f]+")
 _FULL_NAME = r"^\p{L}{3,}([ ,]+\p{L}{3,})+$"
 
 
-def speakers_in(column: pl.Series) -> pl.Series:
+def speakers_in(text: pl.Series) -> pl.Series:
     """The speaker that each cell names, or null."""
-    return speakers_named(as_text(column))
-
-
-def speakers_named(text: pl.Series) -> pl.Series:
     if text.str.contains(_PLAIN_ID).all():  # most ids are, and each step below costs a pass
         return text
     text = text.str.normalize("NFC")
@@ -66,6 +63,9 @@ def near_twins(ids: pl.Series) -> list[list[str]]:
     return keyed.group_by("key", maintain_order=True).agg("id")["id"].to_list()
 
 
-def token_spans(name: str) -> list[tuple[int, int]]:
-    """Where each run of letters, and each run of digits, starts and ends."""
-    return [token.span() for token in _TOKEN.finditer(name)]
+def agreed_details(rows: pl.DataFrame) -> pl.DataFrame:
+    """A row for each speaker, in order, with the text that their rows agree on, or DISPUTED."""
+    cells = pl.exclude(SPEAKER)
+    agreed = pl.when(cells.min().eq_missing(cells.max())).then(cells.min())
+    speakers = rows.drop_nulls(SPEAKER).group_by(SPEAKER, maintain_order=True)
+    return speakers.agg(agreed.otherwise(pl.lit(DISPUTED)))

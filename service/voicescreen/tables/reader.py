@@ -10,7 +10,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
-from xml.etree.ElementTree import ParseError
 
 import polars as pl
 from python_calamine import CalamineError
@@ -27,10 +26,7 @@ from voicescreen.tables.workbook import read_workbook
 _UNREADABLE = (
     CalamineError,
     EOFError,
-    NotImplementedError,
-    RuntimeError,  # a zip member with a password
-    KeyError,  # a workbook without one of its parts
-    ParseError,
+    RuntimeError,  # a zip member with a password, or packed in an unknown way
     gzip.BadGzipFile,
     pl.exceptions.PanicException,
     pl.exceptions.PolarsError,
@@ -51,27 +47,21 @@ def read_table(
     source = rereadable(source) if isinstance(source, Path) else source
     with io.BytesIO(source) if isinstance(source, bytes) else source.open("rb") as file:
         with _explaining_damage():
-            table = _open(_unzipped(file, limits), wanted, limits)
+            table = _open(file, wanted, limits)
         if wanted.sheet is not None and table.sheet is None:
             raise InputError("A sheet was named, but this file is no workbook. Leave `sheet` out.")
         yield replace(table, chunks=_guarded(table.chunks, len(table.header), limits))
 
 
-def _unzipped(file: BinaryIO, limits: Limits) -> BinaryIO:
-    is_zipped = file.read(2) == b"\x1f\x8b"
-    file.seek(0)
-    if not is_zipped:
-        return file
-    unzipped, stream = io.BytesIO(), gzip.GzipFile(fileobj=file)
-    while block := stream.read(2**22):
-        limits.check_unpacked(unzipped.tell() + unzipped.write(block))
-    unzipped.seek(0)
-    return unzipped
-
-
 def _open(file: BinaryIO, wanted: Wanted, limits: Limits) -> Table:
-    start = file.read(4096)
+    if file.read(2) == b"\x1f\x8b":
+        stream, file = gzip.GzipFile(fileobj=file), io.BytesIO()
+        stream.rewind()
+        while block := stream.read(2**22):
+            limits.check_unpacked(file.tell() + file.write(block))
     size = file.seek(0, io.SEEK_END)
+    file.seek(0)
+    start = file.read(4096)
     file.seek(0)
     if start.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError("This is an old or password-protected workbook. Save it as xlsx or CSV.")

@@ -1,11 +1,11 @@
 """JSON, and other Python values, as table columns."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from itertools import chain
 
 import polars as pl
 
-from voicescreen.common.text import name_key, quoted
+from voicescreen.common.text import name_key
 from voicescreen.errors import InputError
 from voicescreen.scoring.parsing import parse_json
 from voicescreen.tables.table import Limits, Table, cell_text, check_width, chunk_rows, typed_table
@@ -20,53 +20,30 @@ def read_records(source: bytes, limits: Limits) -> Table:
     content = parse_json(decoded(source).read().encode())
     records = content if isinstance(content, list) else [content]
     limits.check_rows(len(records))
-    if not records:
-        raise InputError("The JSON array is empty. It needs one object for each recording.")
-
-    spellings: dict[str, list[str]] = {}
-    layouts = dict.fromkeys(tuple(each) for each in records if isinstance(each, dict))
-    for layout in layouts:
-        check_width(len(layout))
-    for name in dict.fromkeys(name for layout in layouts for name in layout):
-        spellings.setdefault(name_key(name), []).append(name)
-    check_width(len(spellings))
-    limits.check_unpacked(16 * len(spellings) * len(records))
-    if not spellings:
-        raise InputError("The JSON holds no measures. It needs one object for each recording.")
-
-    # Records may spell a name differently from one another, but one record may not use both.
-    columns: list[list[str]] = []
-    for names in spellings.values():
-        clash = len(names) > 1 and any(len({*names} & {*layout}) > 1 for layout in layouts)
-        columns += [[name] for name in names] if clash else [names]
     objects = [each if isinstance(each, dict) else {} for each in records]
-    header = [names[0] for names in columns]
-    cells: Iterable[Sequence[object]] = (_cells(objects, names) for names in columns)
-    if [*layouts] == [tuple(header)] and all(objects):  # as programs write it, and far quicker
-        cells = zip(*map(dict.values, objects), strict=True)
-    frame = pl.DataFrame([column_of(each).alias(str(i)) for i, each in enumerate(cells)])
-    return typed_table(header, frame.iter_slices(chunk_rows(len(header))), len(frame))
-
-
-def _cells(objects: list[dict[str, Any]], names: list[str]) -> list[object]:
-    if len(names) == 1:
-        [name] = names
-        return [each.get(name) for each in objects]
-    return [next((each[name] for name in each if name in names), None) for each in objects]
+    layouts = dict.fromkeys(map(tuple, objects))
+    check_width(max(map(len, layouts), default=0))
+    keys = {name: name_key(name) for name in dict.fromkeys(chain.from_iterable(layouts))}
+    # Records may spell a name differently from one another, unless one of them uses both.
+    if any(len({*map(keys.get, layout)}) < len(layout) for layout in layouts):
+        keys = {name: name for name in keys}
+    header = {key: name for name, key in reversed(keys.items())}
+    header = {key: header[key] for key in keys.values()}
+    if not header:
+        raise InputError("The JSON is empty of measures. It needs one object for each recording.")
+    check_width(len(header))
+    limits.check_unpacked(16 * len(header) * len(records))
+    rows: Iterable[Iterable[object]] = map(dict.values, objects)
+    if len(layouts) > 1:  # programs mostly write them all alike
+        keyed = ({keys[name]: cell for name, cell in each.items()} for each in objects)
+        rows = (map(each.get, header) for each in keyed)
+    frame = pl.DataFrame(column_of(e).alias(str(i)) for i, e in enumerate(zip(*rows, strict=True)))
+    return typed_table([*header.values()], frame.iter_slices(chunk_rows(len(header))), len(frame))
 
 
 def column_of(cells: Sequence[object]) -> pl.Series:
     """Floats stay floats. Anything else becomes text, so `true` is never read as 1."""
     if {*map(type, cells)} <= {float, type(None)}:
         return pl.Series(cells, dtype=pl.Float64)
-    return pl.Series(
-        [
-            None
-            if cell is None
-            else quoted(cell)
-            if isinstance(cell, list | dict)
-            else cell_text(cell)
-            for cell in cells
-        ],
-        dtype=pl.String,
-    )
+    texts = [None if cell is None else cell_text(cell) for cell in cells]
+    return pl.Series(texts, dtype=pl.String)

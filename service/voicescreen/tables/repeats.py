@@ -1,6 +1,6 @@
 """Recordings that stand in a study twice, and would count twice for their speaker."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
 
 import numpy as np
 import polars as pl
@@ -8,68 +8,47 @@ from numpy.typing import NDArray
 
 from voicescreen.common.arrays import Flags, Floats
 
-Hashes = NDArray[np.uint64]
-
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
-@dataclass(frozen=True)
-class Repeat:
-    earlier_row: int
-    is_certain: bool
-    """Its name is the same too. Otherwise only the speaker and the measures are."""
-
-
 class RepeatFinder:
-    """Holds 20 bytes for each row, in sorted runs that merge as they grow."""
+    """Holds 16 bytes for each row, in sorted runs that merge as they grow.
+
+    A run has the keys, which hash speaker and measures, over the first tag seen with each. A tag
+    is the hash of the recording's name in its upper half, and its row in the lower.
+    """
 
     def __init__(self) -> None:
-        self._runs: list[tuple[Hashes, Hashes, NDArray[np.uint32]]] = []
-        self._renamed: dict[tuple[int, int], int] = {}
+        self._runs: list[NDArray[np.uint64]] = []
+        self._named: dict[tuple[int, int], int] = {}
 
     def find(
         self, speakers: pl.Series, names: pl.Series, rows: pl.Series, values: Floats, usable: Flags
-    ) -> dict[int, Repeat]:
-        """By place among these rows. `names` tell a speaker's recordings apart, where known."""
+    ) -> Iterator[tuple[int, int, bool]]:
+        """Each repeat's place, the earlier row, and whether both have the same name too."""
         places = np.flatnonzero(usable & speakers.is_not_null().to_numpy())
-        if not len(places):
-            return {}
-        keys = (_hashes(values) ^ speakers.hash().to_numpy())[places]
-        order = np.argsort(keys, kind="stable")
-        places, keys = places[order], keys[order]
-        name_hashes = names.hash().to_numpy()[places]
-        run = keys, name_hashes, rows.to_numpy().astype(np.uint32)[places]
-        is_new, found = np.append(True, keys[1:] != keys[:-1]), {}
-        firsts = {i: (run, keys.searchsorted(keys[i])) for i in np.flatnonzero(~is_new).tolist()}
-        for earlier in self._runs:
-            at = earlier[0].searchsorted(keys).clip(max=len(earlier[0]) - 1)
-            seen = earlier[0][at] == keys
-            firsts |= {i: (earlier, at[i]) for i in np.flatnonzero(seen).tolist()}
-            is_new &= ~seen
-        for i, ((_, first_names, first_rows), first) in sorted(firsts.items()):
-            place, row = int(places[i]), int(first_rows[first])
-            is_certain = names[place] is not None
-            if first_names[first] != name_hashes[i]:
-                identity = int(keys[i]), int(name_hashes[i])
-                is_certain &= identity in self._renamed
-                row = self._renamed[identity] if is_certain else row
-                self._renamed.setdefault(identity, int(run[2][i]))
-            found[place] = Repeat(row, is_certain)
+        bits = np.ascontiguousarray(values).view(np.uint64)
+        keys = (bits ^ bits >> 32) @ np.cumprod(np.full(values.shape[1], _ODD))
+        keys = (keys ^ speakers.hash().to_numpy())[places]
+        tags = (names.hash().to_numpy() << 32 | rows.to_numpy().astype(np.uint64))[places]
+        distinct, firsts, alike = np.unique(keys, return_index=True, return_inverse=True)
+        first_tags, is_new = tags[firsts], np.ones(len(distinct), bool)
+        for old_keys, old_tags in self._runs:
+            at = old_keys.searchsorted(distinct).clip(max=len(old_keys) - 1)
+            seen = old_keys[at] == distinct
+            first_tags[seen], is_new[seen] = old_tags[at[seen]], False
         if is_new.any():
-            self._keep(run[0][is_new], run[1][is_new], run[2][is_new])
-        return found
+            self._keep(np.stack([distinct[is_new], first_tags[is_new]]))
+        for i in np.setdiff1d(np.arange(len(keys)), firsts[is_new], assume_unique=True):
+            (name, row), first = (divmod(int(e), 2**32) for e in (tags[i], first_tags[alike[i]]))
+            place, key = int(places[i]), int(keys[i])
+            self._named[key, first[0]] = first[1]
+            is_certain = names[place] is not None and (key, name) in self._named
+            earlier = self._named.setdefault((key, name), row)
+            yield place, earlier if is_certain else first[1], is_certain
 
-    def _keep(self, keys: Hashes, names: Hashes, rows: NDArray[np.uint32]) -> None:
-        while self._runs and len(self._runs[-1][0]) <= len(keys):
-            old_keys, old_names, old_rows = self._runs.pop()
-            keys = np.concatenate([old_keys, keys])
-            order = np.argsort(keys, kind="stable")
-            keys, names = keys[order], np.concatenate([old_names, names])[order]
-            rows = np.concatenate([old_rows, rows])[order]
-        self._runs.append((keys, names, rows))
-
-
-def _hashes(values: Floats) -> Hashes:
-    bits = np.ascontiguousarray(values).view(np.uint64)
-    factors = np.cumprod(np.full(values.shape[1], _ODD))
-    return np.asarray((bits ^ (bits >> np.uint64(32))) @ factors)
+    def _keep(self, run: NDArray[np.uint64]) -> None:
+        while self._runs and self._runs[-1].size <= run.size:
+            run = np.hstack([self._runs.pop(), run])
+            run = run.take(np.argsort(run[0], kind="stable"), axis=1)
+        self._runs.append(run)

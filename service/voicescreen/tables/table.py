@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -64,13 +65,9 @@ class Limits:
 class Wanted:
     """How to know the table, and its header. Names are as `name_key` writes them."""
 
+    keys: frozenset[str]
     measures: frozenset[str] = frozenset()
-    others: frozenset[str] = frozenset()
     sheet: str | None = None
-
-    @cached_property
-    def keys(self) -> frozenset[str]:
-        return self.measures | self.others
 
 
 @dataclass
@@ -86,6 +83,14 @@ class Table:
     sheet: str | None = None
     other_sheets: Sequence[str] = ()
     """Those that hold anything."""
+
+    @cached_property
+    def first(self) -> pl.DataFrame:
+        """The first chunk, which `chunks` then lacks."""
+        return next(self.chunks)
+
+    def name(self, place: int | None) -> str | None:
+        return None if place is None else self.header[place]
 
     @cached_property
     def _keys(self) -> list[str]:
@@ -130,27 +135,26 @@ def cell_text(cell: object) -> str:
     """Excel and pandas turn 7 into 7.0; as an id it must read 7. A float's text loses nothing."""
     if isinstance(cell, float):
         return str(cell).removesuffix(".0")
-    return cell.value if isinstance(cell, CellError) else str(cell)
-
-
-def no_surplus(rows: int) -> pl.Series:
-    return pl.Series(SURPLUS, np.zeros(rows, np.int32))
-
-
-def numbered(frames: Iterable[pl.DataFrame], first_row: int) -> Iterator[pl.DataFrame]:
-    for frame in frames:
-        yield frame.with_row_index(ROW, first_row)
-        first_row += len(frame)
+    if isinstance(cell, CellError):
+        return cell.value
+    return quoted(cell) if isinstance(cell, list | dict) else str(cell)
 
 
 def typed_table(header: list[str], frames: Iterable[pl.DataFrame], rows: int) -> Table:
     """A table from frames that came with their own header and types."""
     check_width(len(header))
-    placed = (
-        pl.DataFrame(
-            [*(each.alias(str(i)) for i, each in enumerate(frame)), no_surplus(len(frame))]
-        )
-        for frame in frames
-    )
     chunks = max(-(-rows // chunk_rows(len(header))), 1)
-    return Table([name.strip() for name in header], numbered(placed, 1), chunks)
+    return Table([name.strip() for name in header], _numbered(frames), chunks)
+
+
+def _numbered(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    row = 1
+    for frame in frames:
+        yield as_chunk(frame, np.arange(row, row := row + len(frame)))
+
+
+def as_chunk(columns: Iterable[pl.Series], numbers: Any) -> pl.DataFrame:
+    """Of a format in which no cell can be pushed along its row."""
+    named = (each.alias(str(place)) for place, each in enumerate(columns))
+    surplus = pl.Series(SURPLUS, np.zeros(len(numbers), np.int32))
+    return pl.DataFrame([pl.Series(ROW, numbers, pl.UInt32), *named, surplus])

@@ -2,6 +2,5 @@
 
 from voicescreen_training.cohort.contents import Cohort, Columns
 from voicescreen_training.cohort.reader import read_cohort
-from voicescreen_training.cohort.source import Audio
 
-__all__ = ["Audio", "Cohort", "Columns", "read_cohort"]
+__all__ = ["Cohort", "Columns", "read_cohort"]

@@ -18,7 +18,7 @@ def check_speakers(cohort: Cohort) -> None:
             "needs a yes/no label. Correct it, name two groups with --positive and --negative, or "
             "use `voicescreen-train audit` for a number."
         )
-    ids = cohort.identities.speakers
+    ids = cohort.ids
     if mixed := np.flatnonzero(cohort.speaker_labels % 1).tolist():
         raise InputError(
             f"Speaker {listed(quoted(ids[code]) for code in mixed)} has recordings with both "

@@ -34,17 +34,9 @@ class Columns:
     """Measures, or the speaker column, that the user vouches for, whatever they look like."""
     drop_incomplete: bool = False
     language: str | None = None
-    """Not a column, but the language of every row."""
-
-
-@dataclass(frozen=True)
-class Identities:
-    """For messages and predictions alone. They never reach a model or its card."""
-
-    speakers: Sequence[str] = ()
-    """By code."""
-    rows: Sequence[int] = ()
-    recordings: Sequence[str | None] = ()
+    """This and the rest are no columns: they say what all the rows hold, and how to measure it."""
+    task: str | None = None
+    jobs: int = -1
 
 
 @dataclass(frozen=True)
@@ -60,7 +52,8 @@ class Cohort:
     left_out: dict[str, str] = field(default_factory=dict)
     sha256: str = ""
     source: str = ""
-    identities: Identities = Identities()
+    ids: Sequence[str] = ()
+    """The speakers, by code. Like `flow`, they never reach a model or its card."""
     speaker_column: str | None = None
     column_to_remember: str | None = None
     """The speaker column, unless it names recordings, as the Oxford table's does."""
@@ -74,8 +67,8 @@ class Cohort:
     given_language: str | None = None
     vouched_for: frozenset[str] = frozenset()
     """The columns that the user allowed, whatever they look like."""
-    flow: pl.DataFrame = field(default_factory=pl.DataFrame)
-    """For every `row` of the table: its `speaker`, their `group`, and any `reason` to leave it."""
+    flow: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=["row", "reason"]))
+    """For every `row` of the table: `id`, `speaker`, `group`, and any `reason` to leave it."""
     others: pl.DataFrame = field(default_factory=pl.DataFrame)
     """The `group`, `speaker` and `values` of those who are neither patients nor healthy."""
     notes: list[str] = field(default_factory=list)
@@ -84,11 +77,7 @@ class Cohort:
     @property
     def omissions(self) -> list[str]:
         """Sentences on the rows that are not in the cohort, and then the notes."""
-        left = (
-            self.flow.drop_nulls("reason").group_by("reason", maintain_order=True)
-            if len(self.flow)
-            else ()
-        )
+        left = self.flow.drop_nulls("reason").group_by("reason", maintain_order=True)
         return [
             f"Left out, because {reason}: row{'s' * (len(rows) > 1)} {listed(rows['row'])}."
             for (reason,), rows in left

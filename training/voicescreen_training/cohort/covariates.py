@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from voicescreen.common.arrays import Flags, Floats, Indices
 from voicescreen.errors import InputError
 from voicescreen_training.cohort.contents import Cohort
-from voicescreen_training.statistics.speakers import speaker_means
 
 _MAX_LEVELS = 30
 _MAX_CODED_LEVELS = 5  # a column of so few numbers is a category, such as sex as 0 and 1
@@ -48,8 +47,7 @@ def levels_of(column: NDArray[Any]) -> tuple[list[str], Indices]:
 
 def covariates_of(cohort: Cohort) -> list[Covariate]:
     """Those that are known for anybody."""
-    described = (_describe(cohort, name) for name in cohort.covariates)
-    return [each for each in described if each]
+    return [each for name in cohort.covariates if (each := _describe(cohort, name))]
 
 
 def _describe(cohort: Cohort, name: str) -> Covariate | None:
@@ -59,37 +57,22 @@ def _describe(cohort: Cohort, name: str) -> Covariate | None:
     if not given.any():
         return None
     column, speakers = column[given], cohort.speakers[given]
-    present = np.unique(speakers)
-    known = np.isin(np.arange(cohort.speakers.max() + 1), present)
-
-    def for_all(values: NDArray[Any]) -> NDArray[Any]:
-        result = np.zeros(len(known), values.dtype)
-        result[known] = values
-        return result
-
-    distinct = len(np.unique(column))
-    if is_numeric and distinct > _MAX_CODED_LEVELS and name != cohort.site:
-        means = speaker_means(column, speakers)
-        median, width = np.median(means), _BAND * (float(means.std()) or 1.0)
-        return Covariate(
-            name,
-            known,
-            for_all(means),
-            subgroup_names=[f"up to {median:.4g}", f"over {median:.4g}"],
-            subgroups=for_all((means > median).astype(np.intp)),
-            bands=for_all(((means - means.min()) // width).astype(np.intp)),
-            band_width=width,
-        )
-    if distinct > np.clip(len(present) / 2, _MAX_CODED_LEVELS, _MAX_LEVELS):
+    counts = np.bincount(speakers, minlength=cohort.speakers.max() + 1)
+    known, (kinds, codes) = counts > 0, levels_of(column)
+    if is_numeric and len(kinds) > _MAX_CODED_LEVELS and name != cohort.site:
+        means = np.bincount(speakers, column, len(counts)) / np.maximum(counts, 1)
+        median, width = np.median(means[known]), _BAND * (float(means[known].std()) or 1.0)
+        names = [f"up to {median:.4g}", f"over {median:.4g}"]
+        bands = ((means - means[known].min()) // width).astype(np.intp)
+        return Covariate(name, known, means, names, (means > median).astype(np.intp), bands, width)
+    if len(kinds) > np.clip(known.sum() / 2, _MAX_CODED_LEVELS, _MAX_LEVELS):
         raise InputError(
-            f"{name} has {distinct} different values, too many to report as subgroups. "
+            f"{name} has {len(kinds)} different values, too many to report as subgroups. "
             "Group them, or leave the column out with --exclude."
         )
     # A speaker with recordings of several kinds belongs to none of them alone.
-    kinds, codes = levels_of(column)
     held = np.zeros((len(known), len(kinds)), bool)
     held[speakers, codes] = True
-    codes = np.where(held.sum(axis=1) > 1, len(kinds), held.argmax(axis=1))[known]
-    used, codes = np.unique(codes, return_inverse=True)
-    levels = [[*kinds, "mixed"][each] for each in used]
-    return Covariate(name, known, None, levels, for_all(codes), for_all(codes), 0)
+    codes = np.where(held.sum(axis=1) > 1, len(kinds), held.argmax(axis=1))
+    codes = (used := np.unique(codes[known])).searchsorted(codes)
+    return Covariate(name, known, None, [[*kinds, "mixed"][each] for each in used], codes, codes, 0)

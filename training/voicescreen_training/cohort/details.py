@@ -22,15 +22,12 @@ def detail_rows(sheet: Sheet, features: list[int], details: dict[int, Flags]) ->
     return unmeasured & (stands_apart and not unmeasured.all())
 
 
-def spread_details(sheet: Sheet, ids: pl.Series, details: dict[int, Flags]) -> Sheet:
+def spread_details(sheet: Sheet, ids: pl.Series, details: dict[int, Flags]) -> None:
     """Fill a gap from the speaker's other rows, in each column where nobody has two values."""
     for place, gaps in details.items():
-        if not gaps.any():
-            continue
-        cells = pl.DataFrame({"id": ids, "value": sheet.column(place), "gap": gaps})
-        cells = cells.with_row_index("row")
-        known = cells.filter(~pl.col("gap"), pl.col("id").is_not_null()).unique(["id", "value"])
-        if known["id"].is_unique().all():
-            donors = cells.join(known, on="id", how="left", maintain_order="left")["row_right"]
-            sheet = sheet.with_cells_from(place, donors.fill_null(cells["row"]))
-    return sheet
+        cells = pl.DataFrame({"id": ids, "value": sheet.column(place)}).with_row_index("row")
+        known = cells.filter(~gaps).drop_nulls("id").unique(["id", "value"])
+        if gaps.any() and known["id"].is_unique().all():
+            donors = ids.replace_strict(known["id"], known["row"], default=cells["row"])
+            sheet.numbers[:, place] = sheet.numbers[donors, place]
+            sheet.frame.replace_column(place + 1, sheet.frame[str(place)].gather(donors))

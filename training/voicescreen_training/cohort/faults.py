@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from voicescreen.catalogue import look_up
-from voicescreen.common.arrays import Flags, Floats
+from voicescreen.common.arrays import Floats
 from voicescreen.common.text import listed
 from voicescreen.errors import InputError, Problem
 from voicescreen.model_file import Column
@@ -28,14 +28,15 @@ def sound_range(name: str, values: Floats) -> Column:
     return Column(name=name, minimum=low, maximum=high)
 
 
-def stand_ins(column: Floats) -> Flags:
+def stand_ins(column: Floats) -> list[int]:
     """Training on a code for "not measured" would also teach the service to accept it."""
     far, negative = np.isin(np.abs(column), _FAR_CODES), np.isin(column, _NEGATIVE_CODES)
     real = column[np.isfinite(column) & ~far & ~negative]
     if len(real) < len(column) / 4:
-        return np.zeros(len(column), bool)
+        return []
     far &= np.abs(column - np.median(real)) > 3 * np.ptp(real)
-    return np.asarray(far | (negative & (real.min() >= 0) & (len(np.unique(real)) > 2)))
+    negative &= (real.min() >= 0) & (len(np.unique(real)) > 2)
+    return pl.Series(far | negative).arg_true().to_list()
 
 
 def refusal(problems: dict[int, list[Problem]], numbers: pl.Series) -> InputError:

@@ -26,7 +26,7 @@ _ALIKE, _BY_CHANCE = 0.85, 1e-4  # neighbours' squared distance, as a share of t
 
 
 def refuse_leaky_ids(cohort: Cohort) -> None:
-    name, ids = cohort.speaker_column, list(cohort.identities.speakers)
+    name, ids = cohort.speaker_column, list(cohort.ids)
     vouch = f"If each id really is another person, add --allow {quoted(name)}."
     alone = f"Add a column that holds the speaker alone, and name that. {vouch}"
     if twins := near_twins(pl.Series(ids)):

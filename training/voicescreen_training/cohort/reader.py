@@ -8,7 +8,8 @@ import polars as pl
 
 from voicescreen.audio.quality import REFUSAL_FIELDS, UNCHECKED, VOICES_FIELD
 from voicescreen.audio.tasks import task_of
-from voicescreen.common.arrays import Flags, Floats
+from voicescreen.collection import Naming
+from voicescreen.common.arrays import Flags
 from voicescreen.common.files import path_text
 from voicescreen.common.languages import LANGUAGE
 from voicescreen.common.text import counted, listed, name_key, quoted
@@ -16,33 +17,32 @@ from voicescreen.errors import InputError, Problem
 from voicescreen.scoring.inputs import EXTRACTOR_FIELD, Inputs
 from voicescreen.scoring.loaded_model import LoadedModel
 from voicescreen.study.findings import Findings
-from voicescreen.study.reader import match_columns
-from voicescreen.study.rows import SUMMARY, RowChecker, Rows
+from voicescreen.study.rows import SUMMARY, RowChecker, Rows, match_columns
 from voicescreen.tables import ROW
 from voicescreen.tables.people import oxford_speakers, speakers_in
 from voicescreen.tables.table import only_sheet
 from voicescreen_training.cohort import faults
-from voicescreen_training.cohort.contents import Cohort, Columns, Identities
+from voicescreen_training.cohort.contents import Cohort, Columns
 from voicescreen_training.cohort.details import detail_rows, spread_details
 from voicescreen_training.cohort.labels import missing_labels, read_groups
 from voicescreen_training.cohort.leaks import doubt_about_ids, refuse_leaky_ids
 from voicescreen_training.cohort.roles import Roles, check_features, sort_columns, unknown_people
 from voicescreen_training.cohort.sheet import Sheet
-from voicescreen_training.cohort.source import Audio, open_source
+from voicescreen_training.cohort.source import open_source
 
-_AS_NAMED = Audio()
+_AS_NAMED = Naming()
 _SET_ASIDE = {SUMMARY.code: "it sums up other rows", "repeated": "it repeats an earlier recording"}
 _OTHER_GROUP, _DETAILS = "it is of another group", "it holds a person's details and no measure"
 
 
 def read_cohort(
-    table: Path, columns: Columns, audio: Audio = _AS_NAMED, model: LoadedModel | None = None
+    table: Path, columns: Columns, naming: Naming = _AS_NAMED, model: LoadedModel | None = None
 ) -> Cohort:
     """`table` may also be a folder of recordings.
 
     For a `model`, the measures are the model's, and one kind of speaker is enough.
     """
-    sheet, sha256 = open_source(table, columns, audio, model)
+    sheet, sha256 = open_source(table, columns, naming, model)
     cohort = _Reader(sheet, columns, model).read()
     if cohort.speaker_column not in cohort.vouched_for:
         refuse_leaky_ids(cohort)
@@ -80,27 +80,23 @@ class _Reader:
     def read(self) -> Cohort:
         roles = self._roles()
         details = {place: self.sheet.gaps(place) for place in roles.covariates} | self._label_gaps()
-        whole = self.sheet = spread_details(self.sheet, self._ids(), details)
+        spread_details(whole := self.sheet, self._ids(), details)
         codes = self.sheet.cells(REFUSAL_FIELDS[0]).to_list()
         self._set_aside({n: f"its audio was refused ({e})" for n, e in enumerate(codes) if e})
         measured = np.array([not code for code in codes])
-        apart = detail_rows(
-            self.sheet, roles.features, {i: e[measured] for i, e in details.items()}
-        )
+        details = {place: gaps[measured] for place, gaps in details.items()}
+        apart = detail_rows(self.sheet, roles.features, details)
         self._set_aside(dict.fromkeys(np.flatnonzero(apart), _DETAILS))
         rows, findings = self._checked(roles := self._roles())
-        spare = {
-            n: _SET_ASIDE[e[0].code] for n, e in rows.problems.items() if e[0].code in _SET_ASIDE
-        }
+        causes = {place: _SET_ASIDE.get(found[0].code) for place, found in rows.problems.items()}
+        spare = {place: cause for place, cause in causes.items() if cause}
         if self._set_aside(spare):  # a row of totals can hide what a column is
             rows, findings = self._checked(roles := self._roles())
         if problems := self._faults(rows, roles):
             if not self.columns.drop_incomplete or len(problems) == len(rows.values):
                 raise faults.refusal(problems, self.sheet.frame[ROW])
             self._set_aside(dict.fromkeys(problems, "it has a missing or impossible value"))
-        kept = np.isin(rows.labels["row"], self.sheet.frame[ROW])
-        notes = [each.message for each in findings.warnings]
-        return self._cohort(whole, roles, rows.values[kept], rows.labels["id"].filter(kept), notes)
+        return self._cohort(whole, roles, rows, [each.message for each in findings.warnings])
 
     def _ids(self) -> pl.Series:
         return speakers_in(self.sheet.text(self._speaker))
@@ -112,17 +108,12 @@ class _Reader:
 
     def _roles(self) -> Roles:
         task = None if self.model else task_of(self._extractor)
-        ours = map(
-            self.sheet.table.find, (EXTRACTOR_FIELD, LANGUAGE, VOICES_FIELD, *REFUSAL_FIELDS)
-        )
         taken = {self._speaker, self._label, self._time, *self._matched.values()}
-        speakers = self._ids().fill_null("").rank("dense").to_numpy().astype(np.intp)
-        roles = sort_columns(self.sheet, self.columns, speakers, taken, {*ours}, task)
+        roles = sort_columns(self.sheet, self.columns, self._ids(), taken, task)
         if self.model:
-            return replace(
-                roles, features=[self._matched[i] for i in range(len(self.model.features))]
-            )
-        check_features(self.sheet, roles.features, task)
+            used = map(self._matched.__getitem__, range(len(self.model.features)))
+            return replace(roles, features=[*used])
+        check_features(roles.features, task)
         return roles
 
     def _set_aside(self, reasons: dict[int, str]) -> bool:
@@ -134,14 +125,12 @@ class _Reader:
 
     def _checked(self, roles: Roles) -> tuple[Rows, Findings]:
         """As screening would check them, for the model or for one fitted on the sound values."""
-        sheet, findings, found = (
-            self.sheet,
-            Findings(),
-            self._matched or dict(enumerate(roles.features)),
-        )
+        sheet, findings = self.sheet, Findings()
         ranges = (faults.sound_range(sheet.names[i], sheet.numbers[:, i]) for i in roles.features)
         inputs = self.model.inputs if self.model else Inputs([*ranges])
-        rows = RowChecker(sheet.table, sheet.frame, inputs, found, self._speaker).check(sheet.frame)
+        inputs.match(inputs.names)  # a request could not tell `Alpha` from `ALPHA`
+        found = self._matched or dict(enumerate(roles.features))
+        rows = RowChecker(sheet.table, inputs, found, self._speaker, None).check(sheet.frame)
         # With the label in its name, a copy under another label stays, and is refused.
         takes = rows.takes + "\t" + sheet.text(self._label).fill_null("")
         return findings.examined(replace(rows, takes=takes)), findings
@@ -161,28 +150,20 @@ class _Reader:
                 problems.setdefault(row, [Problem("missing", f"{name} has no value.", name)])
         for place in (*roles.features, *roles.covariates):
             name, column = sheet.names[place], sheet.numbers[:, place]
-            for row in np.flatnonzero(
-                faults.stand_ins(column) & (name not in self._vouched_for)
-            ).tolist():
-                message = (
-                    f"{name} is {column[row]:g}, which usually marks a value that is not known."
-                )
+            for row in faults.stand_ins(column) if name not in self._vouched_for else ():
+                message = f"{name} is {column[row]:g}, which usually marks an unknown value."
                 problems.setdefault(row, [Problem("stand_in", message, name)])
         return problems
 
-    def _cohort(
-        self, whole: Sheet, roles: Roles, values: Floats, recordings: pl.Series, notes: list[str]
-    ) -> Cohort:
+    def _cohort(self, whole: Sheet, roles: Roles, rows: Rows, notes: list[str]) -> Cohort:
         groups = read_groups(self.sheet, self._label, self.columns, needs_both=not self.model)
         is_other = np.isnan(groups.target)
-        everyone, values = self._ids(), values[:, : len(roles.features)]
-        others = pl.DataFrame({"group": groups.of(self.sheet), "speaker": everyone}).filter(
-            is_other
-        )
+        kept = np.isin(rows.labels[ROW], self.sheet.frame[ROW])
+        everyone, values = self._ids(), rows.values[kept, : len(roles.features)]
+        others = pl.DataFrame({"group": groups.of(self.sheet), "speaker": everyone})
+        others = others.with_columns(values=values).filter(is_other)
         if both := {*others["speaker"]} & {*everyone.filter(~is_other)}:
-            raise InputError(
-                f"Speaker {quoted(min(both))} stands in two groups. Correct the label."
-            )
+            raise InputError(f"{quoted(min(both))} stands in two groups. Correct the label.")
         self._set_aside(dict.fromkeys(np.flatnonzero(is_other), _OTHER_GROUP))
         sheet, names, table = self.sheet, self.sheet.names, self.sheet.table
         ids, speakers = np.unique(self._ids().to_numpy(), return_inverse=True)
@@ -192,9 +173,7 @@ class _Reader:
         if table.other_sheets:
             notes.append(only_sheet(table.sheet, table.other_sheets))
         if unchecked := int((sheet.cells(VOICES_FIELD) == UNCHECKED).sum()):
-            notes.append(
-                f"Nothing listened for a second voice in {counted(unchecked, 'recording')}."
-            )
+            notes.append(f"{counted(unchecked, 'recording')} had no check for a second voice.")
         is_excluded = LANGUAGE in map(name_key, self.columns.exclude)
         is_derived = oxford_speakers(sheet.text(self._speaker)).count() > 0
         return Cohort(
@@ -202,23 +181,21 @@ class _Reader:
             values=np.ascontiguousarray(values[~is_other]),
             speakers=speakers,
             target=groups.target[~is_other],
-            label=None if self._label is None else names[self._label],
+            label=table.name(self._label),
             positive=groups.positive,
             is_binary=groups.is_binary,
             covariates={names[place]: sheet.column(place) for place in roles.covariates},
             time=None if self._time is None else sheet.days(self._time),
             left_out={} if self.model else roles.left_out,
-            identities=Identities(
-                ids.tolist(), [*sheet.frame[ROW]], [*recordings.filter(~is_other)]
-            ),
+            ids=ids.tolist(),
             speaker_column=names[self._speaker],
             column_to_remember=None if is_derived else names[self._speaker],
-            site=None if self._site is None else names[self._site],
+            site=table.name(self._site),
             vouched_for=self._vouched_for,
             extractor=self._extractor,
             languages=frozenset([None] if is_excluded else sheet.cells(LANGUAGE).unique()),
             given_language=self.columns.language,
-            flow=pl.DataFrame(flow),
-            others=others.with_columns(values=values[is_other]),
+            flow=pl.DataFrame(flow).join(rows.labels[ROW, "id"], ROW, "left").sort(ROW),
+            others=others,
             notes=[*notes, *unknown_people(sheet, roles, self.columns)],
         )

@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 
 from voicescreen.audio import Task
 from voicescreen.audio.equipment import EQUIPMENT_COLUMNS
 from voicescreen.catalogue import look_up
-from voicescreen.collection.sheets import MEASURED_KEYS, PATH
+from voicescreen.collection.sheets import BOOKKEEPING, MEASURED_KEYS, PATH
 from voicescreen.common.arrays import Floats, Indices
-from voicescreen.common.text import listed, name_key, quoted
+from voicescreen.common.languages import LANGUAGE
+from voicescreen.common.text import listed, name_key
 from voicescreen.errors import InputError
 from voicescreen_training.cohort.contents import Columns
 from voicescreen_training.cohort.sheet import Sheet
@@ -42,34 +44,30 @@ def is_usual_covariate(name: str) -> bool:
     return is_equipment(name) or not _COVARIATE_WORDS.isdisjoint(words)
 
 
-def _identifier_reason(name: str, numbers: Floats, speakers: Indices) -> str | None:
+def _identifier_reason(name: str, numbers: Floats, speakers: Indices) -> str:
     """Say why a numeric column is bookkeeping and not a measure, if it is."""
     known = ~np.isnan(numbers)
     numbers, speakers = numbers[known], speakers[known]
-    if not len(numbers):
-        return None  # unreadable throughout, which is reported with its cause later
-    if np.ptp(numbers) == 0:
-        return "it has one value"
+    distinct, people = len(np.unique(numbers)), len(np.unique(speakers))
+    if distinct < 2:  # one that is unreadable throughout is reported later, with its cause
+        return "it has one value" * distinct
     words = words_in(name) or [""]
     if words[-1] in _ID_WORDS or words[0] in ("id", "unnamed"):
         return _BY_NAME
     if (numbers != np.round(numbers)).any():
-        return None
-    distinct, people = len(np.unique(numbers)), len(np.unique(speakers))
+        return ""
     if words[-1] in _COUNTER_WORDS or (words[-1].endswith("id") and distinct == len(numbers)):
         return _BY_NAME
     if distinct == len(numbers) and (np.ptp(numbers) < distinct or (np.diff(numbers) > 0).all()):
         return "it numbers the rows"
-    if people == len(numbers):
-        return None
     order = np.lexsort((numbers, speakers))
     steps = np.diff(numbers[order])[np.diff(speakers[order]) == 0]
-    if (steps == 0).all() and distinct == people:
+    if len(steps) and (steps == 0).all() and distinct == people:
         return "it identifies the speaker"
     # A counter may have gaps where takes were discarded, but it never repeats.
-    if (steps > 0).all() and (steps == 1).mean() >= 0.7:
+    if len(steps) and (steps > 0).all() and (steps == 1).mean() >= 0.7:
         return "it counts each speaker's recordings"
-    return None
+    return ""
 
 
 @dataclass(frozen=True)
@@ -80,29 +78,18 @@ class Roles:
 
 
 def sort_columns(
-    sheet: Sheet,
-    columns: Columns,
-    speakers: Indices,
-    taken: set[int | None],
-    ours: set[int | None],
-    task: Task | None,
+    sheet: Sheet, columns: Columns, ids: pl.Series, taken: set[int | None], task: Task | None
 ) -> Roles:
-    """Sort the columns that are neither `taken` nor `ours` into features, covariates and others."""
-    allowed, chosen, excluded, named = (
-        {sheet.table.require(name) for name in names if name}
-        for names in (
-            columns.allow,
-            columns.features,
-            columns.exclude,
-            [*columns.covariates, columns.site or ""],
-        )
-    )
+    """Sort the columns that are neither `taken` nor ours into features, covariates and others."""
+    speakers = ids.fill_null("").rank("dense").to_numpy().astype(np.intp)
+    given = columns.allow, columns.features, columns.exclude, [*columns.covariates, columns.site]
+    allowed, chosen, excluded, named = ({*map(sheet.table.require, filter(None, e))} for e in given)
     for place in (chosen | named) & taken | chosen & (excluded | named) | named & excluded:
         raise InputError(f"{sheet.names[place]} is given two roles. Keep one of them.")
 
     roles = Roles([], [], {})
     for place, name in enumerate(sheet.names):
-        if place in taken or place in ours - named:
+        if place in taken or (name_key(name) in {*BOOKKEEPING, LANGUAGE} and place not in named):
             continue
         if place in excluded:
             reason = "it was excluded"
@@ -147,32 +134,16 @@ def _why_no_measure(sheet: Sheet, place: int, speakers: Indices, is_allowed: boo
     name, numbers = sheet.names[place], sheet.numbers[:, place]
     if not sheet.is_numeric(place):
         return "" if look_up(name) else "it holds text"  # a known measure's cells are to be mended
-    if not name_key(name) or name_key(name) == "id":
+    if name_key(name) in ("", "id"):
         return "it is an id, or has no name"
-    if is_allowed and np.nanstd(numbers):
-        return ""
-    return _identifier_reason(name, numbers, speakers) or ""
+    return "" if is_allowed and np.nanstd(numbers) else _identifier_reason(name, numbers, speakers)
 
 
-def check_features(sheet: Sheet, features: list[int], task: Task | None) -> None:
+def check_features(features: list[int], task: Task | None) -> None:
     if task and not features:
         raise InputError(
             f"The table has none of the candidates for {task.holds}: {', '.join(task.candidates)}. "
             "Measure the recordings again, or name measures with --feature."
         )
-    has_fractions = (sheet.numbers[:, features] % 1 > 0).any()
-    if not task and not has_fractions and sheet.table.find(PATH) is not None:
-        raise InputError(
-            "The table lists recordings, but holds no measure of them. Run `voicescreen measure` "
-            "on it first, and name the table that this writes."
-        )
     if not features:
         raise InputError("No column can serve as a measure. The table needs columns of numbers.")
-    seen: dict[str, str] = {}
-    for name in (sheet.names[place] for place in features):
-        if name_key(name) in seen:
-            raise InputError(
-                f"{quoted(seen[name_key(name)])} and {quoted(name)} differ at most in letter case "
-                "or punctuation, so a request could not tell them apart. Rename one of them."
-            )
-        seen[name_key(name)] = name

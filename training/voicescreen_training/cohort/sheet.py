@@ -24,7 +24,7 @@ class Sheet:
 
     @classmethod
     def of(cls, table: Table) -> Self:
-        frame = pl.concat(table.chunks)
+        frame = table.first = pl.concat(table.chunks)
         numbers = NumberReader(frame, range(len(table.header))).read(frame)
         numbers[~(np.abs(numbers) < 1e100)] = np.nan  # its square must still fit in a float
         return cls(table, frame, numbers)
@@ -35,13 +35,6 @@ class Sheet:
 
     def where(self, rows: Flags) -> Self:
         return replace(self, frame=self.frame.filter(rows), numbers=self.numbers[rows])
-
-    def with_cells_from(self, place: int, rows: pl.Series) -> Self:
-        """Each cell of one column becomes the one in the given row."""
-        numbers = self.numbers.copy()
-        numbers[:, place] = numbers[rows.to_numpy(), place]
-        frame = self.frame.with_columns(self.frame[str(place)].gather(rows))
-        return replace(self, frame=frame, numbers=numbers)
 
     def text(self, place: int | None) -> pl.Series:
         return text_at(self.frame, place)

@@ -1,7 +1,7 @@
 """Where a cohort comes from: a table of measures, or recordings that are measured now."""
 
 import hashlib
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 
 from voicescreen.audio.files import is_audio
@@ -20,40 +20,32 @@ from voicescreen_training.cohort.sheet import Sheet
 MAX_ROWS = 100_000
 
 
-@dataclass(frozen=True)
-class Audio:
-    """Which sheet to read, and how to take a cohort from recordings."""
-
-    naming: Naming = field(default_factory=Naming)
-    task: str | None = None
-    jobs: int = -1
-
-
 def open_source(
-    path: Path, columns: Columns, audio: Audio, model: LoadedModel | None
+    path: Path, columns: Columns, naming: Naming, model: LoadedModel | None
 ) -> tuple[Sheet, str]:
     """The table, and its hash."""
     roles = [name for name in (columns.speaker, columns.label) if name]
-    wanted = Wanted(model.inputs.keys if model else frozenset(), frozenset(map(name_key, roles)))
+    measures = model.inputs.keys if model else frozenset()
+    wanted = Wanted(measures.union(map(name_key, roles)), measures)
     if path.is_dir():
-        listing = list_recordings([path], audio.naming)
+        listing = list_recordings([path], naming)
     elif is_audio(path):
         raise InputError(f"{path} is one recording. Name a folder of them, or a table.")
     else:
         content = read_whole(path)  # once, since a pipe has no second reading
-        sheet, sha256 = _table(content, replace(wanted, sheet=audio.naming.manifest_sheet))
-        if not (model and _is_manifest(sheet, model)):
-            if audio.naming.names or audio.naming.people:
+        sheet, sha256 = _table(content, replace(wanted, sheet=naming.manifest_sheet))
+        if not _is_manifest(sheet, model):
+            if naming.names or naming.people:
                 raise InputError(
                     f"--names and --people are for recordings, and {path} is a table. "
                     "Give them to `voicescreen measure`, or name the folder of recordings here."
                 )
             return sheet, sha256
-        listing = Listing.of_manifest(content, path.parent, sheet.table.sheet).named(audio.naming)
+        listing = Listing.of_manifest(content, path.parent, sheet.table.sheet).named(naming)
 
-    task = model.audio_task().name if model else audio.task
+    task = model.audio_task().name if model else columns.task
     _require_before_measuring(listing, [*roles, *columns.covariates, columns.site or PATH])
-    return _table(as_csv(measure_listing(listing, task, audio.jobs)[0]), wanted)
+    return _table(as_csv(measure_listing(listing, task, columns.jobs)[0]), wanted)
 
 
 def _table(content: bytes, wanted: Wanted) -> tuple[Sheet, str]:
@@ -62,8 +54,9 @@ def _table(content: bytes, wanted: Wanted) -> tuple[Sheet, str]:
         return Sheet.of(table), hashlib.sha256(content).hexdigest()
 
 
-def _is_manifest(sheet: Sheet, model: LoadedModel) -> bool:
-    has_measures = not model.inputs.keys.isdisjoint(map(name_key, sheet.names))
+def _is_manifest(sheet: Sheet, model: LoadedModel | None) -> bool:
+    keys = {*map(name_key, sheet.names)}
+    has_measures = keys & model.inputs.keys if model else (sheet.numbers % 1 > 0).any()
     return sheet.table.find(PATH) is not None and not has_measures
 
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 def read(table: Path, given: Mapping[str, Any], model: "LoadedModel | None" = None) -> "Cohort":
     """`given` holds the command's options, under the names of the fields that they fill."""
     from voicescreen.collection import Naming
-    from voicescreen_training.cohort import Audio, Columns, read_cohort
+    from voicescreen_training.cohort import Columns, read_cohort
 
     if "all_healthy" in given and bool(given["label"]) == given["all_healthy"]:
         raise InputError(
@@ -27,8 +27,7 @@ def read(table: Path, given: Mapping[str, Any], model: "LoadedModel | None" = No
     roles |= {each.name: given[each.name] for each in fields(Columns) if given.get(each.name)}
     people = given["people"] and Path(given["people"])
     naming = Naming(given["names"], people, given["sheet"], given.get("language"))
-    audio = Audio(naming, given.get("task"), given["jobs"])
-    return read_cohort(table, Columns(**roles), audio, model)
+    return read_cohort(table, Columns(**roles), naming, model)
 
 
 def write(out: Path, files: Mapping[str, bytes | None], *inputs: Path | None) -> None:

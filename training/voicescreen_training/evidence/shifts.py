@@ -15,7 +15,6 @@ from voicescreen_training.cohort.offsets import Reference
 from voicescreen_training.statistics.intervals import error_interval
 from voicescreen_training.statistics.speakers import deviations, equal_weights, speaker_means
 
-NOTABLE_SHIFT = 0.5
 _FEWEST_SPEAKERS = 3
 _OTHER_SPREAD, _SPEAKERS_FOR_SPREAD = 1.5, 15
 
@@ -39,10 +38,9 @@ def shifts(spec: ModelFile, cohort: Cohort) -> list[Shift]:
     weights /= weights.sum()
     freedom = cohort.patients + cohort.healthy - 2
     past_luck = stats.t.isf(TAIL / count, max(freedom, 1))
-    moves, move_errors, spreads = _moves(spec, cohort)
+    moves, move_errors, shifted, spreads = _moves(spec, cohort, past_luck)
     gaps, gap_errors = _gaps_here(spec, cohort)
     trained, trained_errors = np.transpose([_gap_in_training(spec, each) for each in spec.features])
-    shifted = np.abs(moves) >= np.maximum(NOTABLE_SHIFT, past_luck * move_errors)
     reverse = (gaps * trained < 0) & (np.abs(gaps) > 2 * gap_errors)
     reverse &= np.abs(gaps - trained) > past_luck * np.hypot(gap_errors, trained_errors)
 
@@ -53,7 +51,7 @@ def shifts(spec: ModelFile, cohort: Cohort) -> list[Shift]:
         Shift(
             measure=feature.name,
             shift=estimate(moves[i], move_errors[i]),
-            has_shifted=bool(shifted[i]),
+            has_shifted=bool(shifted[i] == 1),
             spread=_known(spreads[i]),
             outside_range=round(
                 weights @ (column != column.clip(feature.minimum, feature.maximum)), 6
@@ -91,22 +89,21 @@ def _known(value: float) -> float | None:
     return round(value, 6) if np.isfinite(value) else None
 
 
-def _moves(spec: ModelFile, cohort: Cohort) -> Floats:
-    """Rows of shifts, their standard errors and spreads. NaN where they cannot be told."""
+def _moves(spec: ModelFile, cohort: Cohort, past_luck: float) -> Floats:
+    """Rows of shifts, their standard errors, marks and spreads. NaN where they cannot be told."""
     values, reference = cohort.values, Reference.of(spec, cohort.target, cohort.speakers)
     if not reference or cohort.patients + cohort.healthy < _FEWEST_SPEAKERS:
-        return np.full((3, len(spec.features)), np.nan)
-    scale, weights = np.array([feature.std for feature in spec.features]), reference.weights
+        return np.full((4, len(spec.features)), np.nan)
+    baseline, weights = reference.baseline, reference.weights
     # One wild value is no shift, so none may lie further from the middle than training's span.
     middle, span = np.median(values, axis=0), reference.highest - reference.lowest
     values = values.clip(middle - span, middle + span)
     means = speaker_means(values, cohort.speakers)
     within = deviations(means, cohort.speaker_labels.astype(np.intp))
     variance = np.bincount(cohort.speakers, weights) ** 2 @ within**2
-    errors = np.sqrt(variance + reference.stds**2 / reference.training_speakers)
     stds = np.sqrt(weights @ (values - weights @ values) ** 2)
-    spreads = stds / np.where(reference.stds > 0, reference.stds, np.nan)
-    return np.array([(weights @ values - reference.means) / scale, errors / scale, spreads])
+    spreads = stds / np.where(baseline.stds > 0, baseline.stds, np.nan)
+    return np.array([*baseline.shifts(weights @ values, variance, past_luck), spreads])
 
 
 def _gap_in_training(spec: ModelFile, feature: Feature) -> tuple[float, float]:

@@ -10,7 +10,6 @@ from voicescreen.common.arrays import Floats
 from voicescreen.evidence import Evidence
 from voicescreen.model_file import Bin, Column, Feature, ModelFile, Moments, Provenance, Refit
 from voicescreen_training.cohort import Cohort
-from voicescreen_training.cohort.offsets import moments
 from voicescreen_training.fitting.procedure import Fitted, Recipe, logistic
 from voicescreen_training.fitting.sample import Sample
 from voicescreen_training.fitting.selection import leaders
@@ -74,10 +73,12 @@ def libraries() -> dict[str, str]:
 
 def class_moments(column: Floats, cohort: Cohort) -> dict[str, Moments]:
     weights, ill = equal_weights(cohort.speakers), cohort.target == 1
-    return {
-        kind: moments(column[rows], weights[rows])
-        for kind, rows in (("healthy", ~ill), ("patients", ill))
-    }
+    found = {}
+    for kind, rows in (("healthy", ~ill), ("patients", ill)):
+        mean = np.average(column[rows], weights=weights[rows])
+        variance = np.average((column[rows] - mean) ** 2, weights=weights[rows])
+        found[kind] = Moments(mean=mean, std=variance**0.5)
+    return found
 
 
 def describe_feature(name: str, family: str, coefficient: float, column: Floats) -> Feature:

@@ -7,8 +7,9 @@ from matplotlib.ticker import PercentFormatter
 from sklearn.metrics import roc_curve
 
 from voicescreen.common.arrays import Floats
+from voicescreen.scoring.drift import NOTABLE_SHIFT
 from voicescreen_training.evidence.performance import sensitivity, specificity
-from voicescreen_training.evidence.shifts import NOTABLE_SHIFT, Shift
+from voicescreen_training.evidence.shifts import Shift
 from voicescreen_training.reports.figures import BLUE, GREY, INK, ORANGE, PALE, calm_style, short
 from voicescreen_training.statistics.predictions import Predictions
 

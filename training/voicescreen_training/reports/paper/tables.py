@@ -22,14 +22,14 @@ from voicescreen_training.trial import Trial
 
 def predictions(trial: Trial) -> pl.DataFrame:
     """A row for each recording in each repeat. It is the one output that names speakers."""
-    held_out, identities = trial.held_out, trial.cohort.identities
+    held_out, used = trial.held_out, trial.cohort.flow.filter(pl.col("reason").is_null())
     sittings = held_out.sittings
     speaker_risks = sigmoid(speaker_means(held_out.log_odds, sittings))[sittings]
     table = pl.DataFrame(
         {
-            "row": pl.Series(identities.rows).gather(trial.rows),
-            "id": pl.Series(identities.recordings, dtype=pl.String).gather(trial.rows),
-            "speaker": pl.Series(identities.speakers).gather(held_out.speakers),
+            "row": used["row"].gather(trial.rows),
+            "id": used["id"].gather(trial.rows),
+            "speaker": pl.Series(trial.cohort.ids).gather(held_out.speakers),
             "label": held_out.labels.astype(int),
             "repeat": held_out.repeats + 1,
             "fold": held_out.folds + 1,
