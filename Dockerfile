@@ -27,5 +27,5 @@ ENV PATH=/opt/voicescreen/bin:$PATH \
 USER 10001
 EXPOSE 8000
 HEALTHCHECK --interval=30s --timeout=5s --start-period=10s \
-    CMD ["python", "-c", "import http.client, os; c = http.client.HTTPConnection('127.0.0.1', int(os.environ['VOICESCREEN_PORT'])); c.request('GET', '/health'); assert c.getresponse().status == 200"]
+    CMD ["python", "-c", "import http.client, os; p = os.environ['VOICESCREEN_PORT']; c = http.client.HTTPConnection('127.0.0.1', int(p) if p.isdecimal() else 8000); c.request('GET', '/health'); assert c.getresponse().status == 200"]
 CMD ["voicescreen", "serve"]

@@ -4,7 +4,6 @@ Usage: python -m benchmarks.adapting
 """
 
 import os
-from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,9 +11,9 @@ import numpy as np
 
 from tests.training.simulated import simulated
 from tests.training.sites import adapted, fitted, of_speakers, rates, site, toward_disease
+from voicescreen.common.parallel import run_parallel
 from voicescreen_training.cohort import Columns, read_cohort
 from voicescreen_training.statistics.splits import speaker_folds
-from voicescreen_training.validation.run import validate_model
 
 DRAWS, VOLUNTEERS = 100, 20
 
@@ -48,32 +47,6 @@ def sakar_draws(table: Path, splits: int = DRAWS // 4) -> list[list[np.ndarray]]
     return found
 
 
-def verdicts(draw: int) -> dict[str, str]:
-    parent = fitted(simulated(100, 100, seed=1000 + draw))
-    offsets = toward_disease(parent) * (-1) ** draw
-
-    def verdict(model, people=60, **changes):
-        cohort = site(people, people, seed=3000 + draw, **changes)
-        return validate_model(model, cohort).result.verdict.outcome
-
-    def after_adapting(**changes):
-        return verdict(adapted(parent, site(0, VOLUNTEERS, seed=2000 + draw, **changes)), **changes)
-
-    return {
-        "The same, 60 + 60": verdict(parent),
-        "The same, 10 + 10": verdict(parent, 10),
-        "Shifted": verdict(parent, offsets=offsets),
-        "No signal": verdict(parent, strength=0),
-        "Shifted, after adapting": after_adapting(offsets=offsets),
-        "Shifted with a third of the signal, after adapting": after_adapting(
-            offsets=offsets, strength=1 / 3
-        ),
-        "Shifted and shrunk to a quarter, after adapting": after_adapting(
-            offsets=offsets, scale=0.25
-        ),
-    }
-
-
 def report(title: str, draws: list[list[np.ndarray]]) -> None:
     found = np.array(draws)
     for name, part in (
@@ -87,11 +60,8 @@ def report(title: str, draws: list[list[np.ndarray]]) -> None:
 
 
 if __name__ == "__main__":
-    report("Synthetic", [synthetic_draw(draw) for draw in range(DRAWS)])
+    report("Synthetic", run_parallel(synthetic_draw, [(n,) for n in range(DRAWS)], "Adapting"))
     report(
         "Sakar",
         sakar_draws(Path(os.environ["VOICESCREEN_DATA"], "sakar2018/pd_speech_features.csv")),
     )
-    judged = [verdicts(draw) for draw in range(DRAWS)]
-    for case in judged[0]:
-        print(case, dict(Counter(each[case] for each in judged)))

@@ -31,7 +31,6 @@ from voicescreen_training.audit.columns import set_aside_give_aways
 from voicescreen_training.audit.folds import NestedFold, nested_folds, record_wise, speaker_wise
 from voicescreen_training.audit.learners import Learner, learners
 from voicescreen_training.audit.run import REPEATS, audit_cohort
-from voicescreen_training.audit.tuning import strongest
 from voicescreen_training.cohort import Cohort, Columns, read_cohort
 from voicescreen_training.fitting.selection import drop_collinear
 from voicescreen_training.reports.audit import audit_files
@@ -47,15 +46,8 @@ class DropCollinear(TransformerMixin, BaseEstimator):
         return np.ascontiguousarray(values[:, self.kept_])
 
 
-class Strongest(DropCollinear):
-    def fit(self, values, labels=None):
-        self.kept_ = strongest(values, labels)
-        return self
-
-
 def grid_search(learner: Learner, values, labels, fold: NestedFold) -> GridSearchCV:
-    steps = [("drop", DropCollinear()), ("scale", StandardScaler())]
-    steps += [("few", Strongest())] * learner.is_costly + [("model", learner.estimator)]
+    steps = [("drop", DropCollinear()), ("scale", StandardScaler()), ("model", learner.estimator)]
     grid = {f"model__{name}": options for name, options in learner.grid.items()}
     inner = [tuple(np.searchsorted(fold.train, rows) for rows in split) for split in fold.inner]
     search = GridSearchCV(Pipeline(steps), grid, scoring="roc_auc", cv=inner)

@@ -1,7 +1,7 @@
 """The figures of docs/audio.md, from every real recording.
 
 Usage: VOICESCREEN_DATA=DIR python -m benchmarks.robustness [PART...]
-The parts are gate, voices, pauses, length, talk, vowel, reading and elsewhere.
+The parts are gate, voices, pauses, length, talk, vowel, reading, elsewhere and floors.
 """
 
 import os
@@ -31,6 +31,7 @@ from tests.audio.alterations import (
 )
 from tests.audio.synthetic import encode
 from voicescreen.audio import TASKS, hear
+from voicescreen.audio.sound.noise import noise_floor_db
 from voicescreen.audio.tasks.reading import gate as reading_gate
 from voicescreen.common.parallel import run_parallel
 from voicescreen_training.cohort import Columns, read_cohort
@@ -238,8 +239,41 @@ def elsewhere():
         print(part, "speaker AUC", train(cohort, Recipe()).spec.evidence.speaker.auc)
 
 
+def _levelled(path):
+    samples = real.samples_of(path)
+    return 0.03 * samples / samples.std()
+
+
+def _at_floor(path, floor_db):
+    """With white noise added up to this floor: the candidates, and the floor that is then found."""
+    samples = _levelled(path)
+    noise = np.random.default_rng(0).normal(size=len(samples))
+    wanted, own, unit = 10 ** (np.array([floor_db, *map(noise_floor_db, (samples, noise))]) / 10)
+    samples = samples + noise * np.sqrt(max(wanted - own, 0) / unit)
+    return [*map(float, real.candidates(encode(samples), "reading")), noise_floor_db(samples)]
+
+
+def floors():
+    """The fit, once every reading is equally loud, and as noisy as the noisiest twentieth."""
+    found = [noise_floor_db(_levelled(path)) for path in paths_of(READINGS)]
+    jobs, rows = [(path, np.quantile(found, 0.95)) for path in paths_of(READINGS)], READINGS
+    names = TASKS["reading"].candidates
+    table = pl.DataFrame(rows, schema=["speaker", "status"]).hstack(
+        pl.DataFrame(run_parallel(_at_floor, jobs, "Adding noise"), [*names, "floor"], orient="row")
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        table.drop_nans().write_csv(file := Path(folder, "equal.csv"))
+        cohort = read_cohort(file, Columns("speaker", "status", covariates=["floor"]))
+    evidence = train(cohort, Recipe()).spec.evidence
+    print(len(cohort.speakers), "of", len(rows), "scored. Speaker AUC", evidence.speaker.auc)
+    print(
+        "Floors", np.quantile(cohort.covariates["floor"], [0.05, 0.5, 0.95]), evidence.covariates[0]
+    )
+
+
 PARTS = {
-    part.__name__: part for part in (gate, voices, pauses, length, talk, vowel, reading, elsewhere)
+    part.__name__: part
+    for part in (gate, voices, pauses, length, talk, vowel, reading, elsewhere, floors)
 }
 
 if __name__ == "__main__":

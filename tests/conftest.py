@@ -6,9 +6,8 @@ import pytest
 from hypothesis import settings
 
 import voicescreen
-from tests.servers import serving
+from tests.servers import run_train, serving
 from tests.synthetic import cohort
-from tests.training.command import run_train
 from voicescreen.common.garbage import collect_seldom
 
 if "VOICESCREEN_DATA" in os.environ:  # otherwise the model comes from the hub, as for users
@@ -31,7 +30,7 @@ def cohorts():
 @pytest.fixture(scope="session")
 def server():
     """A real service with default settings, shared by the tests that change nothing in it."""
-    with serving() as running:
+    with serving(warm_worker=True) as running:
         yield running
 
 
@@ -63,7 +62,7 @@ def clinic_folder(tmp_path_factory):
     table.write_csv(root / "cohort.csv")
     options = "--speaker who --label ill --repeats 1 --jobs 1 --out clinic".split()
     result = run_train("fit", "cohort.csv", *options, cwd=root)
-    assert result.exit_code == 0, result.stderr
+    assert result.returncode == 0, result.stderr
     return root / "clinic"
 
 

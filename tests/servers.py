@@ -1,18 +1,23 @@
 """Real servers and commands, started as a user would start them."""
 
 import os
+import signal
 import socket
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from dataclasses import dataclass
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 import httpx
+from typer.testing import CliRunner
 
 KEPT = ("VOICESCREEN_DATA", "VOICESCREEN_SEGMENTATION")
+_APPS = {"voicescreen": "voicescreen.cli", "voicescreen-train": "voicescreen_training.commands"}
 
 
 def environment(**settings):
@@ -22,10 +27,28 @@ def environment(**settings):
         for name, value in os.environ.items()
         if name in KEPT or not name.startswith("VOICESCREEN_")
     }
+    settings.setdefault("warm_worker", False)  # which few tests need, and takes two seconds
     return inherited | {f"VOICESCREEN_{name.upper()}": str(v) for name, v in settings.items()}
 
 
-def run(command, *arguments, cwd=None, **settings):
+def run(command, *arguments, cwd="."):
+    """In this process, which has loaded its libraries already. `run_apart` starts a real one."""
+    app = import_module(_APPS[command]).app
+    handlers = {each: signal.getsignal(each) for each in (signal.SIGTERM, signal.SIGHUP)}
+    # The command sets this for its children. Naming it here has it put back afterwards.
+    changes = {"PYTHONSAFEPATH": None}
+    try:
+        with chdir(cwd):
+            ran = CliRunner().invoke(
+                app, [*map(str, arguments)], env=changes, catch_exceptions=False
+            )
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+    return subprocess.CompletedProcess(arguments, ran.exit_code, ran.stdout, ran.stderr)
+
+
+def run_apart(command, *arguments, cwd=None, **settings):
     program = Path(sys.executable).with_name(command)
     result = subprocess.run(
         [program, *map(str, arguments)],
@@ -93,3 +116,6 @@ def _answers(client):
         return client.get("/health").is_success
     except httpx.TransportError:
         return False
+
+
+run_train = partial(run, "voicescreen-train")

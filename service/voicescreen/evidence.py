@@ -11,7 +11,7 @@ TAIL = 0.025
 
 CROSS_VALIDATION_INFLATION = 1.75
 """Where each speaker also trains the models that score the others, an AUC's variance grows: by up
-to as much again, if luck is all there is to learn. benchmarks/simulation.py checks this factor."""
+to as much again, if luck is all there is to learn. It widens intervals, and decides nothing."""
 
 
 class Record(BaseModel):
@@ -120,6 +120,12 @@ class CovariateEvidence(Record):
         """For how many it is known."""
         return sum(group.patients + group.healthy for group in self.subgroups)
 
+    @property
+    def confounds(self) -> bool:
+        """It predicts the label, and the model may be at chance among speakers alike in it."""
+        auc = self.adjusted.auc
+        return bool(self.predicts_label) and (auc is None or auc.low <= 0.5)
+
 
 class SiteEvidence(Record):
     """Results at one site, for the procedure fitted on the other sites alone."""
@@ -151,6 +157,9 @@ class Evidence(Record):
     threshold_sd: float
     covariates: list[CovariateEvidence]
     held_out_sites: list[SiteEvidence]
+    chance_p: float | None = Field(
+        None, description="Of the permutation test. Null before format 3, and after adapting."
+    )
 
     def most_external(self, level: Literal["recording", "speaker"]) -> ExternalEvidence:
         """At the held-out sites taken together, or else on unseen speakers."""
@@ -172,4 +181,7 @@ class Evidence(Record):
     @property
     def beats_chance(self) -> bool:
         """A model that has not shown this makes no call."""
-        return round(self.most_external("speaker").auc.low, 9) > 0.5
+        auc = self.most_external("speaker").auc
+        if self.chance_p is None:
+            return round(auc.low, 9) > 0.5
+        return self.chance_p <= TAIL and auc.value > 0.5

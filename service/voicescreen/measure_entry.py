@@ -22,3 +22,8 @@ class Measure:
     """No voice gives exactly 0, so a 0 is a placeholder for a failed measurement."""
     not_above: str | None = None
     """Another measure that this one can never exceed."""
+
+    @property
+    def plain_unit(self) -> str | None:
+        """For a logarithm, the unit of 2 to its power, which is how people are shown it."""
+        return self.unit.partition("log2 of ")[2] or None

@@ -67,6 +67,14 @@ class Feature(Column):
         return [self.minimum, *self.quartiles, self.maximum]
 
     @property
+    def healthy_range(self) -> tuple[float, float] | None:
+        """Two standard deviations about the healthy speakers' mean, within the training range."""
+        if self.healthy is None:
+            return None
+        mean, reach = self.healthy.mean, 2 * self.healthy.std
+        return max(mean - reach, self.minimum), min(mean + reach, self.maximum)
+
+    @property
     def slope(self) -> float:
         """Log-odds per unit of the measure."""
         return self.coefficient / self.std

@@ -106,6 +106,10 @@ class Population(BaseModel):
         description="Share of the people referred who have the disease. Null with no sensitivity."
     )
     npv: float | None = Field(description="Share of the people cleared who do not. Likewise.")
+    ppv_interval: tuple[float, float] | None = Field(
+        description="From the ends of the intervals for sensitivity and specificity."
+    )
+    npv_interval: tuple[float, float] | None
     thousand: Thousand | None = Field(description="Null unless the model could refer and clear.")
 
 
@@ -188,9 +192,7 @@ class Verdict(BaseModel):
         description="Where 95% of this person's other takes would score. Null if the training "
         "cohort had no repeats."
     )
-    borderline: bool = Field(
-        description="Either interval includes the threshold, so the call could well change."
-    )
+    borderline: bool = Field(description="A retake has over a 20% chance of giving the other call.")
     threshold: float = Field(description="A risk of this or more is referred.")
     healthy_percentile: float | None = Field(
         description="The share of the model's healthy speakers who score lower, from 0 to 100. "

@@ -52,6 +52,8 @@ class Settings(Environment):
     heavy_queue: int = Field(6, ge=0)
     heavy_seconds: float = Field(60, gt=0, allow_inf_nan=False)
     heavy_memory_mib: int = Field(2048, ge=512)
+    warm_worker: bool = True
+    idle_seconds: int = Field(75, ge=1)
     stall_seconds: float = Field(15, gt=0)
     upload_seconds: float = Field(120, gt=0)
     max_upload_mib: int = Field(64, ge=1)
@@ -63,6 +65,12 @@ class Settings(Environment):
     def unread_seconds(self) -> float:
         """A slow reader is seen to move only when megabytes of the system's buffer have drained."""
         return 2 * self.stall_seconds
+
+    @field_validator("port", mode="before")
+    @classmethod
+    def _unless_a_services_address(cls, port: object) -> object:
+        """Kubernetes sets this to tcp://… in every pod, if a Service is called voicescreen."""
+        return cls.model_fields["port"].default if str(port).startswith("tcp://") else port
 
     @field_validator("audio_model", "cors_origins", mode="before")
     @classmethod

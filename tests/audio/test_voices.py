@@ -13,7 +13,7 @@ import pytest
 from tests.audio import real
 from tests.audio.alterations import in_noise
 from tests.audio.synthetic import encode, speech
-from tests.servers import free_port, run, serving
+from tests.servers import free_port, run, run_apart, serving
 from voicescreen.audio import segmentation
 
 
@@ -50,7 +50,9 @@ def take(tmp_path, monkeypatch):
 
 
 def screened(take, folder=""):
-    result = run("voicescreen", "screen", take, "--language", "it", "--json", segmentation=folder)
+    result = run_apart(
+        "voicescreen", "screen", take, "--language", "it", "--json", segmentation=folder
+    )
     return json.loads(result.stdout)["recordings"][0]
 
 
@@ -106,7 +108,9 @@ def test_without_the_model_a_reading_is_measured_and_gets_no_call_by_any_way(tak
     with serving(segmentation="") as server:
         study = server.client.post("/v1/screen/audio?language=it", content=take.read_bytes()).json()
     table = take.with_name("measures.csv")
-    measured = run("voicescreen", "measure", take, "--language=it", "-o", table, segmentation="")
+    measured = run_apart(
+        "voicescreen", "measure", take, "--language=it", "-o", table, segmentation=""
+    )
     assert "VOICESCREEN_SEGMENTATION" in measured.stderr
     assert pl.read_csv(table)["voices"].to_list() == ["unchecked"]
     from_table = json.loads(run("voicescreen", "screen", table, "--json").stdout)

@@ -84,7 +84,7 @@ def test_held_out_rows_reach_neither_the_scaling_nor_the_choice_of_features():
     assert honest.scores[0] == pytest.approx(after.scores[0], abs=1e-12)
 
 
-def test_on_a_wide_table_a_costly_learner_still_equals_its_pipeline():
+def test_on_a_wide_table_a_costly_learner_gets_every_feature():
     wide = np.hstack([np.random.default_rng(0).normal(size=(len(VALUES), 60)), VALUES])
     [boosting] = [each for each in learners(seed=0) if each.name == "Gradient boosting"]
     fold = nested_folds(speaker_wise, SPEAKERS, LABELS, repeats=1, seed=0, tuned=True)[0]
@@ -92,5 +92,5 @@ def test_on_a_wide_table_a_costly_learner_still_equals_its_pipeline():
         fit_fold(wide, LABELS, fold, [boosting]),
         grid_search(boosting, wide, LABELS, fold),
     )
-    assert search.best_estimator_[-1].n_features_in_ == 32
+    assert search.best_estimator_[-1].n_features_in_ == wide.shape[1]
     np.testing.assert_allclose(held_out.scores, search.decision_function(wide[fold.test]))

@@ -109,3 +109,14 @@ def test_a_table_that_cannot_be_audited_is_refused_with_the_reason(table, messag
 def test_time_is_refused_and_not_ignored(tmp_path):
     run = run_quickly(cohort(fingerprint=1), tmp_path, "--time", "visit")
     assert (run.exit_code, "--exclude" in run.output) == (1, True)
+
+
+def test_a_quick_audit_of_a_wide_table_names_the_models_that_it_leaves_out(tmp_path):
+    table = cohort(fingerprint=1, subjects=16, rows=3)
+    noise = np.random.default_rng(0).normal(size=(100, len(table)))
+    wide = table.with_columns(pl.Series(f"x{n}", each) for n, each in enumerate(noise))
+    results = run_quickly(wide, tmp_path).results
+    left_out = ["Gradient boosting", "Histogram boosting", "MLP"]
+    assert results["classification"]["left_out"] == left_out
+    assert len(results["classification"]["models"]) == 9
+    assert ", ".join(left_out) in " ".join(results["verdict"]["findings"])

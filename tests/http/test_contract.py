@@ -25,7 +25,7 @@ def test_schemathesis_finds_no_500_and_no_response_outside_the_schema(server, tm
         cwd=tmp_path,
     )
     assert result.returncode == 0, result.stdout
-    assert "Tested: 31" in result.stdout
+    assert "Tested: 26" in result.stdout
 
 
 def test_a_generated_client_screens_one_recording_a_study_and_audio(server, tmp_path, example):
@@ -43,7 +43,8 @@ def test_a_generated_client_screens_one_recording_a_study_and_audio(server, tmp_
         "generate",
     ]
     generate += "--path openapi.json --config config.yml --meta none --output-path made".split()
-    subprocess.run(generate, cwd=tmp_path, check=True)
+    generated = subprocess.run([*generate, "--fail-on-warning"], cwd=tmp_path, capture_output=True)
+    assert generated.returncode == 0, generated.stderr.decode()
     sys.path.insert(0, str(tmp_path))
     try:
         made, models, types = (import_module(f"made{part}") for part in ("", ".models", ".types"))
@@ -51,7 +52,6 @@ def test_a_generated_client_screens_one_recording_a_study_and_audio(server, tmp_
             import_module(f"made.api.screening.v1_screen{part}")
             for part in ("", "_batch", "_audio")
         )
-        upload = import_module("made.api.model_oxford.v1_models_oxford_batch")
     finally:
         sys.path.remove(str(tmp_path))
 
@@ -62,8 +62,7 @@ def test_a_generated_client_screens_one_recording_a_study_and_audio(server, tmp_
 
     assert batch.sync(client=client, body=[measures]).recordings[0].risk == risk
     table = types.File(io.BytesIO(pl.DataFrame([example]).write_csv().encode()), "study.csv")
-    form = models.V1ModelsOxfordBatchBody(file=table)
-    assert upload.sync(client=client, body=form).recordings[0].risk == risk
+    assert batch.sync(client=client, body=table).recordings[0].risk == risk
     takes = [types.File(io.BytesIO(encode(vowel(seed=n))), f"{n}.wav") for n in range(2)]
     assert (
         audio.sync(client=client, body=models.V1ScreenAudioBody(file=takes)).speakers[0].recordings

@@ -14,7 +14,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.audio.synthetic import encode, vowel
-from tests.servers import run, serving, wait_until
+from tests.servers import run_apart, serving, wait_until
 from tests.synthetic import oxford_like
 from tests.workbooks import far_cell, packed_zeros
 from voicescreen.http.app import create_app
@@ -34,7 +34,7 @@ def test_with_a_key_every_screening_route_needs_it_and_cross_origin_is_by_list(c
     ) as server:
         paths = server.client.get("/openapi.json").json()["paths"]
         routes = [path for path, methods in paths.items() if "post" in methods]
-        assert len(routes) == 26
+        assert len(routes) == 21
         assert all(paths[route]["post"]["security"] for route in routes)
         for route in routes:
             for header in ("", "Bearer wrong", "Basic s3cret", "Bearer é".encode()):
@@ -66,7 +66,7 @@ def test_with_a_key_every_screening_route_needs_it_and_cross_origin_is_by_list(c
     ],
 )
 def test_a_bad_setting_stops_start_up_by_name(setting):
-    result = run("voicescreen", "serve", **setting)
+    result = run_apart("voicescreen", "serve", **setting)
     assert result.returncode == 1
     assert f"VOICESCREEN_{next(iter(setting)).upper()}" in result.stderr
 
@@ -138,7 +138,7 @@ def test_a_job_whose_client_has_left_is_stopped():
 
 
 def test_a_port_in_use_is_a_failure(server):
-    result = run("voicescreen", "serve", "--port", httpx.URL(server.url).port)
+    result = run_apart("voicescreen", "serve", "--port", httpx.URL(server.url).port)
     assert (result.returncode, "already in use" in result.stderr) == (1, True)
 
 
@@ -148,7 +148,9 @@ def test_a_stuck_job_is_stopped():
         wait_until(lambda: server.client.post(BATCH, content=table).is_success)
         worker = worker_of(server)
         worker.suspend()
-        assert "took over 4 seconds" in server.client.post(BATCH, content=table).text
+        late = server.client.post("/v1/screen/audio", content=encode(vowel()))
+        assert (late.status_code, late.headers["Retry-After"]) == (503, "2")
+        assert "took over 4 seconds" in late.text
         wait_until(lambda: not worker.is_running())
 
 

@@ -7,9 +7,8 @@ import polars as pl
 import pytest
 
 import voicescreen
-from tests.servers import run
+from tests.servers import run, run_train
 from tests.synthetic import cohort
-from tests.training.command import run_train
 from voicescreen.evidence import Estimate
 
 FORMAT_1 = Path(__file__).parent / "format-1" / "own"

@@ -8,7 +8,7 @@ import pytest
 
 import voicescreen
 from tests.nested import leaves
-from tests.servers import free_port, run
+from tests.servers import free_port, run_apart
 from voicescreen.model_folders import shipped_folders
 
 # Written, with their answers, by the first commit that had each format.
@@ -41,7 +41,7 @@ def test_a_bad_model_file_stops_start_up_with_its_cause(tmp_path, cause):
     DAMAGE[cause](folder / "model.json")
     with pytest.raises(voicescreen.ModelError, match=cause):
         voicescreen.load(folder)
-    result = run("voicescreen", "serve", "--models", tmp_path, "--port", free_port())
+    result = run_apart("voicescreen", "serve", "--models", tmp_path, "--port", free_port())
     assert result.returncode == 1
     assert cause in result.stderr
     assert str(folder / "model.json") in result.stderr

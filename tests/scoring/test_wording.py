@@ -4,11 +4,13 @@ import pandas as pd
 import polars as pl
 import pytest
 from scipy.special import logit
+from scipy.stats import norm
 
 import voicescreen
 from tests.servers import run
 from tests.synthetic import oxford_like
 from voicescreen.evidence import Estimate
+from voicescreen_training.statistics.intervals import share_interval
 
 
 def changed(name, **evidence):
@@ -34,16 +36,61 @@ def test_oxford_summaries_name_only_stable_measures_that_push_toward_the_call(co
     assert named > 195
 
 
-def test_borderline_means_that_an_interval_holds_the_threshold_and_advises_a_retake(model):
+def test_mainly_is_said_only_of_measures_that_carry_most_of_the_push(model):
+    labels, said = {each.name: each.label for each in model.inputs.used}, set()
+    for answer in map(model.screen, oxford_like(300).to_dicts()):
+        toward = 1 if answer.call == "refer" else -1
+        pushes = {e.feature: max(toward * e.contribution, 0) for e in answer.shap.contributions}
+        named = sum(
+            push
+            for name, push in pushes.items()
+            if any(f"{word} {labels[name]} is " in answer.summary for word in ("because", "and"))
+        )
+        said.add(is_main := "mainly because" in answer.summary)
+        assert not is_main or named > sum(pushes.values()) / 2
+    assert said == {True, False}
+
+
+def test_borderline_means_that_a_retake_has_over_a_fifth_chance_of_the_other_call(model):
     answers = [model.screen(row) for row in oxford_like(200).to_dicts()]
-    causes = set()
     for each in answers:
-        intervals = each.risk_interval, each.retake_interval
-        holds = tuple(low < each.threshold <= high for low, high in intervals)
-        assert each.borderline == any(holds) == ("Record again" in each.summary)
-        assert each.retake_interval[0] < each.risk < each.retake_interval[1]
-        causes.add(holds)
-    assert {(False, False), (False, True), (True, True)} <= causes
+        low, high = logit(each.retake_interval)
+        gap = abs(logit(each.risk) - logit(each.threshold))
+        changes = norm.sf(gap, scale=(high - low) / 2 / norm.isf(0.025))
+        assert each.borderline == (changes > 0.2) == ("one more take" in each.summary)
+        assert "clinical assessment" not in each.summary
+    assert len({(each.call, each.borderline) for each in answers}) == 4
+
+
+@pytest.mark.parametrize("name", ["oxford", "oxford-pitch"])
+def test_some_of_oxford_is_firmly_cleared_and_firm_calls_hold_for_other_takes(cohorts, name):
+    results = voicescreen.load(name).screen_table(pl.read_csv(cohorts / "oxford/parkinsons.data"))
+    firm = results.filter(borderline=False)
+    pairs = firm.join(results, "speaker").filter(pl.col("row") != pl.col("row_right"))
+    assert "clear" in firm["call"]
+    assert (pairs["call"] != pairs["call_right"]).mean() <= 0.06
+    assert results["borderline"].mean() <= 0.35 or name != "oxford"
+
+
+def test_a_speaker_gets_the_evidence_for_their_number_of_takes_and_one_retake(client, model):
+    row = next(e for e in oxford_like(200).to_dicts() if model.screen(e).borderline)
+    rows = [row | {"id": str(n), "speaker": who} for n, who in enumerate("abb")]
+    study = client.post("/v1/screen/batch", json=rows).json()
+    take, (one, two) = study["recordings"][0], study["speakers"]
+    for part in ("model", "population", "summary"):
+        assert one[part] == take[part] != two[part]
+    assert "one more take" not in two["summary"]
+
+
+def test_no_false_alarm_among_sixty_people_is_no_certainty(model, example):
+    flawless = model.spec.evidence.recording.model_copy(
+        update={"specificity": share_interval(1, 60), "sensitivity": share_interval(1, 60)}
+    )
+    spec = changed("oxford", recording=flawless, patients=60, healthy=60)
+    found = voicescreen.Model("own", spec, "0").screen(example).population
+    assert 0.1 < found.ppv_interval[0] < 0.15 < found.ppv < 0.5 < found.ppv_interval[1]
+    assert found.npv_interval[0] < found.npv < 1
+    assert found.thousand.false_alarms > 0
 
 
 def test_more_takes_narrow_a_speakers_retake_interval(model, example):

@@ -14,9 +14,8 @@ from parselmouth.praat import call
 import voicescreen
 from tests.audio.alterations import as_opus
 from tests.audio.synthetic import encode, speech, vowel
-from tests.servers import run, serving
+from tests.servers import run, run_apart, run_train, serving
 from tests.synthetic import cohort
-from tests.training.command import run_train
 from voicescreen.audio import TASKS, hear
 from voicescreen.results import AudioStudy
 
@@ -188,11 +187,11 @@ def test_a_clinics_audio_model_takes_the_place_of_ours_unless_its_extractor_diff
     table = cohort().select("who", "ill", pitch_tremor_db="alpha", extractor=pl.lit(EXTRACTOR))
     table.write_csv(tmp_path / "own.csv")
     options = "--speaker who --label ill --repeats 1 --jobs 1 --out own".split()
-    assert run_train("fit", "own.csv", *options, cwd=tmp_path).exit_code == 0
+    assert run_train("fit", "own.csv", *options, cwd=tmp_path).returncode == 0
     with serving("--models", tmp_path, "--audio-model", "own") as server:
         answers = [upload(server.client, both, name).json() for name in ("aaah.wav", "flat.ogg")]
         assert [each["speakers"][0]["model"]["name"] for each in answers] == ["own", "reading"]
-    result = run("voicescreen", "serve", "--models", tmp_path, audio_model="own,vowel")
+    result = run_apart("voicescreen", "serve", "--models", tmp_path, audio_model="own,vowel")
     assert (result.returncode, "one model for each task" in result.stderr) == (1, True)
 
     older = voicescreen.load(tmp_path / "own").spec.model_copy(update={"extractor": "older/0"})

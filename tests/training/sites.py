@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import polars as pl
+from scipy.optimize import brentq
 
 from tests.training.simulated import simulated
 from voicescreen import Model
@@ -13,6 +14,7 @@ from voicescreen_training.adaptation import adapt_model
 from voicescreen_training.fitting.procedure import Recipe
 from voicescreen_training.statistics.speakers import equal_weights
 from voicescreen_training.training import train
+from voicescreen_training.validation.run import validate_model
 
 
 def as_model(spec, name="parent"):
@@ -72,3 +74,27 @@ def rates(model, cohort, specificity=None):
     referred = risks >= threshold
     ill, weights = cohort.target == 1, equal_weights(cohort.speakers)
     return np.array([np.average((referred == ill)[k], weights=weights[k]) for k in (ill, ~ill)])
+
+
+def verdicts_for(size, draw):
+    """What `validate` says at sites of 60 + 60, of a new parent of this size."""
+    parent = fitted(simulated(*size, seed=[*size, draw]))
+    if not parent.makes_calls:
+        return {"The parent makes no calls": "left out"}
+    everyone, step = site(1000, 1000, seed=[1, draw]), toward_disease(parent)
+
+    def truth(shift):
+        return rates(parent, replace(everyone, values=everyone.values + shift * step))
+
+    def verdict(shift=0, people=60, **changes):
+        cohort = site(people, people, shift * step, seed=[2, draw], **changes)
+        return validate_model(parent, cohort).result.verdict.outcome
+
+    meets = (truth(0) >= (0.8, 0.4)).all()
+    return {
+        f"The same, and the minimums are {'met' if meets else 'not met'}": verdict(),
+        "The same, with 10 + 10": verdict(people=10),
+        "True sensitivity 0.79": verdict(brentq(lambda by: truth(by)[0] - 0.79, -3, 3, xtol=1e-3)),
+        "Shifted": verdict((-1) ** draw),
+        "No signal": verdict(strength=0),
+    }

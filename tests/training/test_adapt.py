@@ -8,8 +8,8 @@ import pytest
 
 import voicescreen
 from benchmarks.adapting import sakar_draws
+from tests.servers import run_train
 from tests.synthetic import oxford_like
-from tests.training.command import run_train
 from tests.training.simulated import simulated
 from tests.training.sites import adapted, as_model, fitted, rates, site, toward_disease
 from voicescreen import InputError
@@ -147,7 +147,7 @@ def test_the_command_keeps_the_checks_of_a_measure_whose_range_moves_past_zero(t
             model.screen(frame.row(0, named=True) | {"MDVP:Jitter(%)": value})
 
     again = run_train("adapt", "here", *command[2:], cwd=tmp_path)
-    assert (again.exit_code, "also an input" in again.stderr) == (1, True)
+    assert (again.returncode, "also an input" in again.stderr) == (1, True)
 
 
 @pytest.mark.parametrize("command", ["adapt", "validate"])
@@ -157,7 +157,7 @@ def test_who_is_ill_is_never_guessed(tmp_path, command, options):
     result = run_train(
         command, "oxford", "s.csv", "--speaker", "speaker", *options, "--out", "o", cwd=tmp_path
     )
-    assert (result.exit_code, (tmp_path / "o").exists()) == (1, False)
+    assert (result.returncode, (tmp_path / "o").exists()) == (1, False)
     assert "--label COL or" in result.stderr
 
 

@@ -11,13 +11,12 @@ import polars as pl
 import pytest
 
 import voicescreen
-from tests.servers import run, serving
+from tests.servers import run_apart, run_train, serving
 from tests.synthetic import cohort
-from tests.training.command import run_train
 from tests.workbooks import delimited
 from voicescreen import InputError
+from voicescreen.common.card import read_card, render_card
 from voicescreen.common.files import write_folder
-from voicescreen.http.card import read_card, render_card
 from voicescreen_training.cohort import Columns, read_cohort
 from voicescreen_training.fitting.procedure import Recipe
 from voicescreen_training.reports.folder import fitted_files
@@ -337,10 +336,11 @@ def test_a_known_name_in_another_unit_is_not_held_to_the_catalogue(read, tmp_pat
 def test_the_same_data_and_seed_give_the_same_file_which_holds_no_speaker(clinic_folder, tmp_path):
     table = clinic_folder.parent / "cohort.csv"
     options = "--speaker who --label ill --repeats 1 --jobs 2".split()
-    result = run("voicescreen-train", "fit", table, *options, "--out", tmp_path / "again")
+    result = run_apart("voicescreen-train", "fit", table, *options, "--out", tmp_path / "again")
     assert "Left out, because it is a covariate, reported apart: age, sex" in result.stdout
     text = (clinic_folder / "model.json").read_text()
     assert (tmp_path / "again/model.json").read_text() == text
+    assert "<h1>Model card: clinic</h1>" in (clinic_folder / "card.html").read_text()
     assert "person0" not in text + (clinic_folder / "card.md").read_text()
 
 
@@ -362,7 +362,7 @@ def test_an_own_model_is_served_with_a_typed_route_both_explanations_and_its_car
 def test_the_sakar_file_trains_as_it_is_and_is_served(cohorts, tmp_path):
     table = cohorts / "sakar2018/pd_speech_features.csv"
     options = "--speaker id --label class --repeats 1".split()
-    assert run_train("fit", table, *options, "--out", tmp_path / "sakar").exit_code == 0
+    assert run_train("fit", table, *options, "--out", tmp_path / "sakar").returncode == 0
     evidence = voicescreen.load(tmp_path / "sakar").spec.evidence
     assert evidence.speaker.auc.value >= 0.84
     assert evidence.recording.sensitivity.value >= 0.90

@@ -8,8 +8,8 @@ import polars as pl
 import pytest
 
 import voicescreen
+from tests.servers import run_train
 from tests.synthetic import cohort
-from tests.training.command import run_train
 from tests.training.sites import fitted, site
 from voicescreen_training.cohort import Columns, read_cohort
 from voicescreen_training.cohort.familiar import was_made_from
@@ -36,7 +36,7 @@ def test_each_command_gives_the_flow_the_other_groups_and_what_it_does_not_know(
     TABLE.write_csv(tmp_path / "t.csv")
     before = ["--repeats", 1, "--jobs", 1] if command == "fit" else [clinic_folder]
     result = run_train(command, *before, "t.csv", *ROLES, "--out", "o", cwd=tmp_path)
-    assert result.exit_code == 0, result.stderr
+    assert result.returncode == 0, result.stderr
     refused, other = "its audio was refused (too_noisy)", "it is of another group"
     assert pl.read_csv(tmp_path / "o/paper/flow.csv").rows() == [
         ("In the table", "patients", 60, 20),
@@ -73,7 +73,7 @@ def test_validate_does_not_write_into_a_models_folder(clinic_folder, tmp_path):
     folder = shutil.copytree(clinic_folder, tmp_path / "m")
     TABLE.write_csv(tmp_path / "t.csv")
     result = run_train("validate", "m", "t.csv", *ROLES, "--out", "m", cwd=tmp_path)
-    assert (result.exit_code, "holds a model" in result.stderr) == (1, True)
+    assert (result.returncode, "holds a model" in result.stderr) == (1, True)
     own = "predictions.csv"
     assert (folder / own).read_bytes() == (clinic_folder / own).read_bytes()
 

@@ -11,7 +11,7 @@ from hatchling.builders.wheel import WheelBuilder
 from scipy.special import expit, logit
 
 import voicescreen
-from tests.training.command import run_train
+from tests.servers import run_train
 
 ROOT = Path(__file__).parents[2]
 

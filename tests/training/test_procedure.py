@@ -7,11 +7,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit
+from scipy.stats import kstest
 from sklearn.linear_model import LogisticRegression
 
 from tests.training.simulated import simulated, true_figures
 from voicescreen_training.cohort import Columns, read_cohort
 from voicescreen_training.evidence.summary import site_evidence
+from voicescreen_training.fitting.chance import chance_p
 from voicescreen_training.fitting.folds import run_fold
 from voicescreen_training.fitting.penalties import INVERSE_PENALTIES, log_odds_by_penalty
 from voicescreen_training.fitting.procedure import (
@@ -131,6 +133,24 @@ def test_with_labels_shuffled_between_oxford_speakers_the_model_makes_no_call(co
     # With 8 healthy speakers one shuffle's AUC has an sd of 0.17; this is three standard errors.
     assert np.mean([each.speaker.auc.value for each in found]) == pytest.approx(0.5, abs=0.12)
     assert sum(each.beats_chance for each in found) <= 1
+
+
+@pytest.mark.parametrize(("keep", "sites"), [(None, 1), (1, 1), (None, 2)])
+def test_without_a_signal_the_p_value_is_uniform_whatever_is_chosen(keep, sites):
+    samples = (Sample.of(simulated(24, 8, strength=0, seed=seed)) for seed in range(40))
+    found = [chance_p(replace(e, sites=e.speakers % sites), Recipe(keep=keep)) for e in samples]
+    assert kstest(found, "uniform").pvalue > 0.01
+    assert np.mean(np.array(found) <= 0.025) <= 0.1
+
+
+def test_a_small_cohort_with_a_signal_mostly_beats_chance():
+    samples = (Sample.of(simulated(24, 8, seed=seed)) for seed in range(40))
+    assert np.mean([chance_p(each, Recipe()) <= 0.025 for each in samples]) >= 0.65
+
+
+def test_oxford_beats_chance_however_the_labels_and_folds_are_dealt(cohorts):
+    oxford = Sample.of(read_cohort(cohorts / "oxford/parkinsons.data", Columns("name", "status")))
+    assert max(chance_p(oxford, Recipe(), seed) for seed in range(10)) <= 0.025
 
 
 def test_two_sites_of_noise_that_train_each_other_seldom_beat_chance(model):

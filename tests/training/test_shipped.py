@@ -11,7 +11,7 @@ import pytest
 
 import voicescreen
 from tests.nested import leaves
-from tests.training.command import run_train
+from tests.servers import run_train
 from voicescreen.audio import TASKS
 
 MODELS = Path(__file__).parents[2] / "models"

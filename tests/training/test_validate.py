@@ -10,9 +10,8 @@ import pytest
 from sklearn.metrics import brier_score_loss, recall_score, roc_auc_score
 
 import voicescreen
-from tests.servers import run
+from tests.servers import run, run_train
 from tests.synthetic import cohort, oxford_like
-from tests.training.command import run_train
 from tests.training.simulated import simulated
 from tests.training.sites import (
     adapted,
@@ -22,10 +21,13 @@ from tests.training.sites import (
     of_speakers,
     site,
     toward_disease,
+    verdicts_for,
 )
 from voicescreen import InputError
 from voicescreen_training.cohort import Columns, read_cohort
 from voicescreen_training.reports.validation import validation_files
+from voicescreen_training.statistics.intervals import share_interval
+from voicescreen_training.validation.results import Minimums
 from voicescreen_training.validation.run import validate_model
 
 FORMAT_1 = Path(__file__).parents[1] / "scoring/format-1/oxford"
@@ -65,7 +67,7 @@ def sakar(cohorts, tmp_path_factory):
     home.write_csv(folder / "home.csv")
     away.write_csv(folder / "away.csv")
     fit = "fit home.csv --speaker id --label class --repeats 1 --jobs 1 --out m"
-    assert run_train(*fit.split(), cwd=folder).exit_code == 0
+    assert run_train(*fit.split(), cwd=folder).returncode == 0
     return folder
 
 
@@ -131,12 +133,42 @@ def test_the_verdict_follows_the_truth(
     assert (result.recording.auc is None) == (not patients or not healthy)
 
 
+@pytest.mark.parametrize("size", [(24, 8), (22, 21)])
+def test_a_small_parents_luck_does_not_decide_the_verdict(size):
+    found = [verdicts_for(size, draw) for draw in range(12)]
+    same = [each.get("The same, and the minimums are met") for each in found]
+    assert len([*filter(None, same)]) >= 5
+    assert same.count("needs_adapting") + same.count("does_not_work") <= 1
+    assert "holds" not in [each.get("True sensitivity 0.79") for each in found]
+
+
+def test_the_minimums_decide_and_are_reported(parent):
+    people = site(150, 150)
+    for least, outcome in ((0.4, "holds"), (0.57, "too_small"), (0.72, "needs_adapting")):
+        result = validate_model(parent, people, Minimums(specificity=least)).result
+        assert (result.verdict.outcome, result.minimums.specificity) == (outcome, least)
+        assert f"{least:.0%}." in " ".join(result.verdict.findings)
+
+
+def test_as_many_speakers_as_are_asked_for_settle_the_verdict_four_times_in_five(parent):
+    pilot = site(25, 25)
+    result = validate_model(parent, pilot).result
+    needed, random = result.verdict.speakers_needed, np.random.default_rng(0)
+    assert f"{needed.patients} patients and {needed.healthy} healthy" in result.verdict.advice
+    shown = np.ones(400, bool)
+    for (figure, least), count in zip(result.minimums, dict(needed).values(), strict=True):
+        true = min(getattr(e, figure).value for e in (result.speaker, result.recording))
+        hits = random.binomial(count, true, len(shown))
+        shown &= [share_interval(each / count, count).low >= least for each in hits]
+    assert 0.76 <= shown.mean() <= 0.92
+
+
 def test_a_result_that_the_equipment_may_explain_does_not_hold(validated, parent):
     people = site(150, 150)
     later_takes = np.arange(900) % 3 > 0
     codec = np.where((people.target == 1) & later_takes, "aac", "flac")
     verdict = validated(parent, replace(people, covariates={"codec": codec})).verdict
-    assert (verdict.outcome, "the disease from codec" in verdict.headline) == ("too_small", True)
+    assert (verdict.outcome, "the disease from codec" in verdict.headline) == ("confounded", True)
 
 
 def test_patients_are_not_taken_for_healthy(parent, tmp_path):
@@ -205,7 +237,7 @@ def test_only_the_predictions_name_speakers_and_users_text_stays_text(clinic_fol
         tmp_path / "<b>.csv"
     )
     options = "--speaker who --label ill --out v".split()
-    assert not run_train("validate", clinic_folder, "<b>.csv", *options, cwd=tmp_path).exit_code
+    assert not run_train("validate", clinic_folder, "<b>.csv", *options, cwd=tmp_path).returncode
     files = [path for path in (tmp_path / "v").rglob("*") if path.is_file()]
     assert [path.name for path in files if b"person0" in path.read_bytes()] == ["predictions.csv"]
     page = (tmp_path / "v/validation.html").read_text()

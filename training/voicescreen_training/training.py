@@ -12,6 +12,7 @@ from voicescreen_training.cohort import Cohort
 from voicescreen_training.cohort.covariates import covariates_of, levels_of
 from voicescreen_training.evidence.covariates import confounder_warnings
 from voicescreen_training.evidence.summary import site_evidence, summarise
+from voicescreen_training.fitting.chance import chance_p
 from voicescreen_training.fitting.checks import check_cohort, check_sites
 from voicescreen_training.fitting.export import export_model
 from voicescreen_training.fitting.folds import Fold, cross_validate
@@ -99,4 +100,5 @@ def evaluate(cohort: Cohort, recipe: Recipe, jobs: int = -1) -> tuple[list[Fold]
         )
         for site, fold in zip(sites, site_folds, strict=True)
     ]
-    return folds, summarise(recordings, judge_covariates(cohort, recordings, recipe), by_site)
+    evidence = summarise(recordings, judge_covariates(cohort, recordings, recipe), by_site)
+    return folds, evidence.model_copy(update={"chance_p": round(chance_p(sample, recipe), 6)})

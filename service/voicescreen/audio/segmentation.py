@@ -70,11 +70,21 @@ def model_bytes(folder: str = "") -> bytes:
     return content
 
 
+def is_at_hand() -> bool:
+    return bool(os.environ.get(FOLDER_SETTING)) or _is_cached()
+
+
+def _is_cached() -> bool:
+    import huggingface_hub as hub
+
+    return isinstance(hub.try_to_load_from_cache(REPOSITORY, FILE, revision=_REVISION), str)
+
+
 def _from_hub() -> Path:
     try:
         import huggingface_hub as hub
 
-        if not isinstance(hub.try_to_load_from_cache(REPOSITORY, FILE, revision=_REVISION), str):
+        if not _is_cached():
             # A download would go on trying for longer than a request may take.
             address = hub.hf_hub_url(REPOSITORY, FILE, revision=_REVISION)
             hub.get_hf_file_metadata(address, timeout=_PATIENCE_SECONDS)

@@ -19,7 +19,7 @@ from voicescreen.study.run import ResultBlock
 
 _MOST_ROWS = 300
 _MOST_BARS = 25
-_BAR = 12
+_BAR = 8
 _COLOURS = {"refer": "dark_orange", "clear": "dodger_blue1", "inconclusive": "default"}
 
 
@@ -43,7 +43,7 @@ class TerminalSink:
         self._console = Console(markup=False, emoji=False, highlight=False)
 
     def add(self, block: ResultBlock) -> None:
-        self._tallies[block.level].add_scores(self._model, block.scores, len(block.rows.problems))
+        self._tallies[block.level].add_scores(self._model, block.scores, block.rows.problems)
         if block.level == "recordings":
             self._listed["errors"] += block.rows.errors[: _MOST_ROWS - len(self._listed["errors"])]
         listed = self._listed[block.level]
@@ -132,7 +132,7 @@ class TerminalSink:
             )
         self._console.print(table)
         if any(answer["borderline"] for answer in self._listed[level]):
-            self._say("? Borderline: the call could well change. Record again.", "dim")
+            self._say("? Borderline. After a second take, the call on both stands.", "dim")
         if any(answer["warnings"] for answer in self._listed[level]):
             self._say("* A measure lay outside the training range, and was clipped.", "dim")
         self._more(count, level)
@@ -171,9 +171,18 @@ class TerminalSink:
         table.add_column("mean" if len(recordings) > 1 else "value", justify="right")
         table.add_column("unit")
         for entry in self._model.task.measures:
-            mean = fmean(answer["measures"][entry.name] for answer in recordings)
-            table.add_row(entry.label, f"{mean:.3g}", entry.unit)
+            if not entry.plain_unit:  # a logarithm's own measure is listed too
+                mean = fmean(answer["measures"][entry.name] for answer in recordings)
+                table.add_row(entry.label, f"{mean:.3g}", entry.unit)
         self._console.print(table)
+
+    def _beside_the_healthy(self, name: str, value: float) -> tuple[str, str]:
+        place = self._model.features.index(name)
+        entry = self._model.inputs.used[place].entry
+        unit = entry.plain_unit if entry else None
+        values = value, *(self._model.spec.features[place].healthy_range or ())
+        shown, *healthy = (f"{2**each if unit else each:.3g}" for each in values)
+        return f"{shown} {unit or ''}".strip(), " to ".join(healthy)
 
     def _bars(self, answer: Answer) -> None:
         contributions = answer["shap"]["contributions"][:_MOST_BARS]
@@ -184,6 +193,7 @@ class TerminalSink:
         block, rule = "#|" if self._console.options.ascii_only else "█│"
         table = Table("measure", box=box.SIMPLE_HEAD, pad_edge=False)
         table.add_column("value", justify="right")
+        table.add_column("healthy", justify="right")
         table.add_column("SHAP", justify="right")
         table.add_column("lowers".rjust(_BAR) + f"{rule}raises", no_wrap=True)
         table.add_column("LIME" if weights else "", justify="right")
@@ -193,7 +203,7 @@ class TerminalSink:
             left, right = ("", bar) if effect > 0 else (bar, "")
             table.add_row(
                 self._labels[each["feature"]],
-                f"{each['value']:.4g}",
+                *self._beside_the_healthy(each["feature"], each["value"]),
                 f"{effect:+.3f}",
                 Text.assemble(
                     (left.rjust(_BAR), _COLOURS["clear"]), rule, (right, _COLOURS["refer"])

@@ -25,7 +25,7 @@ _APART = "A table holds one task, so nothing was written. Run this again with {}
 
 def hear_files(files: list[Path], task: str | None, jobs: int) -> list[Outcome]:
     jobs = 1 if len(files) < _SERIAL_FILES else jobs
-    outcomes = run_parallel(_hear_file, [(file, task) for file in files], "Measuring", jobs)
+    outcomes = run_parallel(_hear_file, [(e.absolute(), task) for e in files], "Measuring", jobs)
     causes = (each.quality.why_voices_unchecked for each in outcomes if isinstance(each, Measured))
     if why := next(filter(None, causes), None):
         tell(f"Nothing listened for a second voice, so these readings get no call. {why}")

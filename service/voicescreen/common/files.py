@@ -1,9 +1,12 @@
 """Output files that appear whole or not at all."""
 
+import io
 import os
+import re
 import shutil
 import sys
 import tempfile
+import zipfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
@@ -90,6 +93,19 @@ def protect_inputs(inputs: Iterable[Path], outputs: Iterable[Path]) -> None:
         for output in existing:
             if os.path.samestat(output.stat(), read):
                 raise InputError(f"{output} is also an input. Choose another name for the output.")
+
+
+def without_dates(archive: io.BytesIO, member: str) -> bytes:
+    """A zip file with the times in one member fixed. Those before it are not packed again."""
+    with zipfile.ZipFile(archive, "a") as packed:
+        start = packed.filelist.index(packed.getinfo(member))
+        rest = [(info, packed.read(info)) for info in packed.filelist[start:]]
+        packed.start_dir, packed.filelist[start:] = rest[0][0].header_offset, []
+        for info, content in rest:
+            if packed.NameToInfo.pop(info.filename).filename == member:
+                content = re.sub(rb"[\d-]{10}T[\d:]{8}Z", b"2000-01-01T00:00:00Z", content)
+            packed.writestr(info, content)
+    return archive.getvalue()
 
 
 def path_text(path: Path) -> str:

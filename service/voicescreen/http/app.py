@@ -45,6 +45,9 @@ def create_app(settings: Settings | None = None) -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        if settings.warm_worker:
+            default = served[settings.default_model].model
+            shared.workers.warm_up([default, *audio_models(served, settings)])
         yield
         log.flush()
 
@@ -100,6 +103,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
             allow_methods=["GET", "POST"],
             allow_headers=["Authorization", "Content-Type"],
             expose_headers=[
+                "Content-Disposition",
                 "Retry-After",
                 "X-Request-ID",
                 "X-Sheet",

@@ -4,11 +4,12 @@ from collections.abc import AsyncGenerator
 from typing import Any
 
 from fastapi import Request
-from starlette.datastructures import UploadFile
-from starlette.formparsers import MultiPartException, MultiPartParser
+from python_multipart.exceptions import FormParserError
+from python_multipart.multipart import Field, File, FormParser, parse_options_header
 from starlette.requests import ClientDisconnect
 from starlette.types import Receive
 
+from voicescreen.common.text import counted
 from voicescreen.errors import InputError, Problem, TooLargeError
 from voicescreen.http.errors import UnavailableError
 from voicescreen.http.jobs import COMMAND_LINE, Upload
@@ -17,6 +18,8 @@ from voicescreen.scoring.parsing import parse_json
 from voicescreen.settings import MIB, Settings
 
 MAX_SINGLE_BYTES = MIB // 4
+_FORM = "multipart/form-data"
+_IN_MEMORY: dict[Any, Any] = {"MAX_MEMORY_FILE_SIZE": None, "MAX_FIELDS": 10}
 
 
 async def read_object(receive: Receive, uploads: Transfers) -> dict[str, Any]:
@@ -60,8 +63,8 @@ async def read_uploads(
 
     with uploads.begin() as transfer:
         chunks = within_limits(transfer)
-        if request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
-            return await _read_form(request, chunks, settings, most)
+        if request.headers.get("content-type", "").lower().startswith(_FORM):
+            return await _read_form(request, chunks, most)
         return [("body", b"".join([chunk async for chunk in chunks]))]
 
 
@@ -76,39 +79,37 @@ def _check_size(size: int, settings: Settings) -> None:
         raise TooLargeError(f"The body is over {settings.max_upload_mib} MiB. {COMMAND_LINE}")
 
 
-class _FormParser(MultiPartParser):
-    """Starlette's own leaves out a last part that was cut short, without a word."""
-
-    has_ended = False
-
-    def on_end(self) -> None:
-        self.has_ended = True
-
-
 async def _read_form(
-    request: Request, chunks: AsyncGenerator[bytes, None], settings: Settings, most: int
+    request: Request, chunks: AsyncGenerator[bytes, None], most: int
 ) -> list[Upload]:
-    parser = _FormParser(request.headers, chunks, max_files=most, max_fields=most + 10)
-    parser.spool_max_size = settings.max_upload_mib * MIB  # or larger files would go to disk
+    files: list[File] = []
+    fields: list[Field] = []
+    ends: list[None] = []
+    boundary = parse_options_header(request.headers["content-type"])[1].get(b"boundary")
+
+    def keep(file: File) -> None:
+        if len(files) == most:
+            raise TooLargeError(f"This route takes at most {counted(most, 'file')}. {COMMAND_LINE}")
+        files.append(file)
+
     try:
-        form = await parser.parse()
-    except (MultiPartException, ValueError, LookupError) as error:
-        if isinstance(error, TooLargeError):
-            raise
-        if str(error).startswith("Too many files"):
-            raise TooLargeError(
-                f"This route takes at most {most} file{'s' * (most > 1)}. {COMMAND_LINE}"
-            ) from None
+        parser = FormParser(
+            _FORM, fields.append, keep, lambda: ends.append(None), boundary, config=_IN_MEMORY
+        )
+        async for chunk in chunks:
+            parser.write(chunk)
+    except FormParserError:
         raise InputError("The multipart form is malformed. Upload each file as `file`.") from None
-    files = [each for each in form.getlist("file") if isinstance(each, UploadFile)]
-    uploads = [(each.filename or "file", await each.read()) for each in files]
-    await form.close()
-    if not parser.has_ended:
+    if not ends:
         message = "The upload was cut short before the end of its last file. Send it again."
         raise InputError.of([Problem("incomplete_upload", message, "file")])
-    if not uploads or set(form) != {"file"}:
+    if fields or {each.field_name for each in files} != {b"file"}:
         message = (
             "The form must hold uploads called `file`, and nothing else. Options go in the URL."
         )
         raise InputError.of([Problem("missing", message, "file")])
-    return uploads
+    for each in files:
+        each.file_object.seek(0)
+    return [
+        ((e.file_name or b"file").decode(errors="replace"), e.file_object.read()) for e in files
+    ]

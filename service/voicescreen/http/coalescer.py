@@ -10,7 +10,7 @@ from collections.abc import Callable
 import orjson
 
 from voicescreen.errors import InputError
-from voicescreen.results import Options
+from voicescreen.http.queries import SingleQuery
 from voicescreen.scoring.loaded_model import LoadedModel, Recording
 from voicescreen.scoring.tally import Tally
 
@@ -22,7 +22,7 @@ class Coalescer:
         self._model, self._count = model, count
         self._waiting: dict[int, _Waiting] = {}
 
-    def answer(self, recording: Recording, options: Options) -> "asyncio.Future[bytes]":
+    def answer(self, recording: Recording, options: SingleQuery) -> "asyncio.Future[bytes]":
         loop = asyncio.get_running_loop()
         # By identity, since a query is parsed once and hashing it costs as much as reading a body.
         waiting = self._waiting.get(id(options))
@@ -33,13 +33,14 @@ class Coalescer:
         waiting.append((recording, future))
         return future
 
-    def _score(self, options: Options) -> None:
+    def _score(self, options: SingleQuery) -> None:
         waiting = [each for each in self._waiting.pop(id(options)) if not each[1].cancelled()]
         if not waiting:
             return
         try:
             outcomes, tally = self._model.answer_each([each for each, _ in waiting], options)
-            self._count(tally)
+            if options.count:
+                self._count(tally)
             for (_, future), outcome in zip(waiting, outcomes, strict=True):
                 if isinstance(outcome, InputError):
                     future.set_exception(outcome)

@@ -7,7 +7,6 @@ from pydantic import BaseModel, Field
 
 from voicescreen.audio.task import Prompt
 from voicescreen.evidence import Evidence, QuotedEvidence
-from voicescreen.http.jobs import Form
 from voicescreen.model_file import Feature, Provenance
 from voicescreen.scoring.inputs import MAX_ID_LENGTH, Input
 from voicescreen.scoring.loaded_model import LoadedModel
@@ -33,6 +32,10 @@ class InputDescription(BaseModel):
     family: str | None
     required: bool = Field(description="Whether the model uses it. Others are only checked.")
     usual: tuple[float, float] | None = Field(description="5th and 95th training percentiles.")
+    healthy: tuple[float, float] | None = Field(
+        description="The healthy training speakers' mean, less and plus two standard deviations."
+    )
+    plain_unit: str | None = Field(description="For a logarithm: the unit of 2 to its power.")
     training_range: tuple[float, float]
     possible_range: tuple[float, float] | None
     bands: list[Band]
@@ -48,6 +51,7 @@ class MeasureDescription(BaseModel):
     label: str
     meaning: str
     unit: str
+    plain_unit: str | None
 
 
 class TaskDescription(BaseModel):
@@ -86,8 +90,7 @@ class ModelDescription(BaseModel):
     can_clear: bool = Field(description="Not if it was adapted on healthy volunteers alone.")
     language: str | None = Field(description="It makes calls only where this one is stated.")
     most_external: dict[str, QuotedEvidence] = Field(
-        description="For `recording` and `speaker`, the figures that answers quote. A model makes "
-        "calls only if the whole interval of the speaker AUC lies above 0.5."
+        description="For `recording` and `speaker`, the figures that answers quote."
     )
     stable_from: float = Field(description="The `stability` from which a measure is relied on.")
     extractor: str | None
@@ -140,6 +143,8 @@ def describe_model(
                 family=getattr(features.get(each.name, each.entry), "family", None),
                 required=each.required,
                 usual=features[each.name].usual if each.required else None,
+                healthy=features[each.name].healthy_range if each.required else None,
+                plain_unit=each.entry.plain_unit if each.entry else None,
                 training_range=(each.column.minimum, each.column.maximum),
                 possible_range=each.possible if each.entry else None,
                 bands=_bands(features[each.name]) if each.required else [],
@@ -215,19 +220,11 @@ def batch_content(model: LoadedModel) -> dict[str, Any]:
             "schema": {"type": "array", "items": _reference(model)},
             "example": example,
         },
-        # No form here: a generated client cannot tell one from a list. `table_form` has its route.
-        **{kind.value: {"schema": FILE} for kind in (Form.CSV, Form.WORKBOOK)},
+        "application/octet-stream": {"schema": FILE},  # any table, since its content tells its kind
     }
 
 
-def table_form() -> dict[str, Any]:
-    return _form(FILE)
-
-
 def audio_form() -> dict[str, Any]:
-    return _form({"type": "array", "items": FILE})
-
-
-def _form(file: dict[str, Any]) -> dict[str, Any]:
-    schema = {"type": "object", "required": ["file"], "properties": {"file": file}}
+    files = {"file": {"type": "array", "items": FILE}}
+    schema = {"type": "object", "required": ["file"], "properties": files}
     return {"multipart/form-data": {"schema": schema}}

@@ -10,6 +10,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import RedirectResponse
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
+from starlette.types import Scope
 
 from voicescreen.errors import (
     InputError,
@@ -19,6 +20,9 @@ from voicescreen.errors import (
     VoicescreenError,
 )
 from voicescreen.results import refusal_of_options
+
+REFUSED = "voicescreen.refused"
+"""Where in a request's scope the code of its refusal is noted, for the log."""
 
 _SLASHED = re.compile(r"/(\w[\w.-]*)/$")
 _RETRY = {"Retry-After": "2"}
@@ -66,7 +70,7 @@ _OUTCOMES: list[tuple[type[VoicescreenError], int, dict[str, str], str]] = [
     (TooLargeError, 413, {}, "The input is past a stated limit."),
     (InputError, 422, {}, "The input cannot be used."),
     (NotInstalledError, 501, {}, "The audio extra is not installed."),
-    (UnavailableError, 503, _RETRY, "Heavy work is at capacity. Retry after `Retry-After`."),
+    (UnavailableError, 503, _RETRY, "It is too busy for heavy work. Retry after `Retry-After`."),
 ]
 
 REFUSALS: dict[int | str, dict[str, Any]] = {
@@ -92,16 +96,17 @@ def _location(status: int, problem: Problem) -> list[str]:
     return [part, problem.field] if problem.field else [part]
 
 
-def refusal_for(error: VoicescreenError) -> Response:
+def refusal_for(error: VoicescreenError, scope: Scope) -> Response:
+    scope[REFUSED] = error.problems[0].code
     status, headers = next(each[1:3] for each in _OUTCOMES if isinstance(error, each[0]))
     return refusal(status, error.problems, headers)
 
 
 async def handle_error(request: Request, error: Exception) -> Response:
     if isinstance(error, VoicescreenError):
-        return refusal_for(error)
+        return refusal_for(error, request.scope)
     if isinstance(error, RequestValidationError):
-        return refusal_for(refusal_of_options(error.errors()))
+        return refusal_for(refusal_of_options(error.errors()), request.scope)
     assert isinstance(error, HTTPException)
     path, query = request.scope["path"], request.scope["query_string"].decode("latin-1")
     if error.status_code == 404 and (slashed := _SLASHED.search(path)):

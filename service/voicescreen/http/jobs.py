@@ -1,15 +1,19 @@
 """What worker processes run. Each job imports what it needs, so the server itself never does."""
 
 import io
+import wave
 from collections.abc import Iterable
+from contextlib import suppress
 from enum import StrEnum
 from math import isfinite
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import quote
 
+import numpy as np
 import orjson
 
-from voicescreen.audio import load_libraries, outcome_of
+from voicescreen.audio import load_libraries, outcome_of, segmentation
+from voicescreen.audio.quality import REFUSAL_FIELDS
 from voicescreen.errors import InputError, NotInstalledError, Problem
 from voicescreen.http.queries import AudioQuery, BatchQuery, StudyQuery
 from voicescreen.results import Options, Pasted, TableChoices
@@ -45,6 +49,21 @@ def why_no_audio() -> str | None:
     except NotInstalledError as error:
         return str(error)
     return None
+
+
+def warm_up(models: list[LoadedModel]) -> str | None:
+    """Do once what the first request would wait for. Returns why there is no audio, if so."""
+    for model in models:
+        example = orjson.dumps([*model.spec.examples.values()])
+        with suppress(InputError):
+            screen_table([model], example, BatchQuery(), Form.JSON, _PASTED_ROWS, _PASTED_BYTES)
+    if not (why := why_no_audio()):
+        seconds = 30 if segmentation.is_at_hand() else 3  # a brief one needs no download
+        with wave.open(sound := io.BytesIO(), "wb") as file:
+            file.setparams((1, 2, 16_000, 0, "NONE", ""))
+            file.writeframes(np.arange(0, 12_000, 100, dtype="<i2").tobytes() * 133 * seconds)
+        outcome_of(sound.getvalue(), None)
+    return why
 
 
 def screen_recording(model: LoadedModel, recording: Recording, options: Options) -> Outcome:
@@ -88,8 +107,10 @@ def read_pasted(model: LoadedModel, data: bytes) -> Pasted:
             )
     rows = reader.checker.check(table.first)
     # A faulty measure can be mended in a form. A faulty row cannot.
-    if faults := [each for each in rows.problems.get(0, []) if each.field is None]:
-        raise InputError.of(faults)
+    if faults := [
+        each for each in rows.problems.get(0, []) if each.field in (None, *REFUSAL_FIELDS)
+    ]:
+        raise InputError(" ".join(each.message for each in faults))
     measures = {
         model.inputs.names[place]: number if isfinite(number := rows.values[0, place]) else text
         for place, column in reader.checker.found.items()
@@ -101,16 +122,9 @@ def read_pasted(model: LoadedModel, data: bytes) -> Pasted:
 def screen_audio(
     models: list[LoadedModel], files: list[Upload], options: AudioQuery, form: Form
 ) -> Outcome:
-    import polars as pl
+    from voicescreen.one_person import one_persons_rows
 
-    from voicescreen.study.audio import audio_rows, task_wanted
-
-    names, task = [name for name, _ in files], task_wanted(models)
-    whose = pl.DataFrame({"id": names}).with_columns(
-        speaker=pl.lit(options.person), language=pl.lit(None, pl.String)
-    )
-    outcomes = [outcome_of(data, task) for _, data in files]
-    model, rows = audio_rows(models, whose, outcomes, options, options.timeline)
+    model, rows = one_persons_rows(models, files, options.person, options, options.timeline)
     return _screen(model, [rows], options, form)
 
 
@@ -130,12 +144,15 @@ def _screen(
     elif form == Form.WORKBOOK:
         sink = WorkbookSink(model, options, body.write, on_disk=False)
     tally, findings = screen_study(model, blocks, options, [sink])
-    return Outcome(body.getvalue(), tally, {} if form == Form.JSON else _as_headers(findings))
+    headers = {} if form == Form.JSON else _as_headers(findings, form)
+    return Outcome(body.getvalue(), tally, headers)
 
 
-def _as_headers(findings: "Findings") -> dict[str, str]:
+def _as_headers(findings: "Findings", form: Form) -> dict[str, str]:
     """What JSON says beside the results. Percent-encoding keeps users' text from acting."""
     said = {"X-Warnings": ",".join(each.code for each in findings.warnings)}
+    suffix = "csv" if form == Form.CSV else "xlsx"
+    said["Content-Disposition"] = f'attachment; filename="results.{suffix}"'
     for source in findings.sources:
         used = {"X-Sheet": source.sheet, "X-Id-Column": source.id_column}
         used |= {"X-Speaker-Column": source.speaker_column}

@@ -67,6 +67,8 @@ class Metrics:
         self._requests = cache(counter("requests", "Requests answered.", "route", "status").labels)
         self._calls = cache(counter("calls", "Recordings screened.", *_MODEL, "call").labels)
         self._rejected = cache(counter("rejected", "Rows that could not be used.", *_MODEL).labels)
+        self._refusals = cache(counter("refusals", "The same, by cause.", *_MODEL, "code").labels)
+        self._borderline = cache(counter("borderline", "Borderline calls.", *_MODEL).labels)
         self._outside = cache(
             counter("outside_range", "Recordings with any input clipped.", *_MODEL).labels
         )
@@ -91,8 +93,11 @@ class Metrics:
                 counter.inc(count)
                 window.recordings += count
         rejected, outside = self._rejected(name, version), self._outside(name, version)
-        if tally.rejected:
-            rejected.inc(tally.rejected)
+        for code, count in tally.refusals.items():
+            rejected.inc(count)
+            self._refusals(name, version, code).inc(count)
+        if tally.borderline:
+            self._borderline(name, version).inc(tally.borderline)
         if tally.outside_range:
             outside.inc(tally.outside_range)
             for feature, count in tally.outside_by_feature.items():

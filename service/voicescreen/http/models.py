@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, HTTPException, Path
 from fastapi.responses import HTMLResponse
 
-from voicescreen.http.card import CARD_POLICY, render_card
+from voicescreen.common.card import CARD_POLICY, render_card
 from voicescreen.http.descriptions import ModelDescription, describe_model
 from voicescreen.http.errors import Refusal
 from voicescreen.http.screening import batch_row_limit

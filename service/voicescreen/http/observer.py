@@ -18,7 +18,7 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from voicescreen.errors import Problem
-from voicescreen.http.errors import WorkerError, refusal
+from voicescreen.http.errors import REFUSED, WorkerError, refusal
 from voicescreen.http.metrics import Metrics
 
 MODEL = "voicescreen.model"
@@ -100,6 +100,7 @@ class RequestObserver:
                     "model": model and model.name,
                     "version": model and model.version,
                     "status": status,
+                    "refusal": scope.get(REFUSED),
                     "microseconds": int(seconds * 1e6),
                 }
             )

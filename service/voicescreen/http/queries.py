@@ -23,7 +23,9 @@ class VersionQuery(BaseModel):
 
 
 class SingleQuery(VersionQuery, Options):
-    pass
+    count: bool = Field(
+        True, description="False keeps a what-if, or a repeat, out of the metrics of screenings."
+    )
 
 
 class StudyQuery(SingleQuery):

@@ -72,15 +72,6 @@ class RouteMounter:
         """Those that only a named model has."""
         pasted = {"application/octet-stream": {"schema": descriptions.FILE}}
         self._add(f"{prefix}/read", routes.read, pasted, tags=[tag], summary="Read a pasted row")
-        self._add(
-            f"{prefix}/batch",
-            routes.batch,
-            descriptions.table_form(),
-            tags=[tag],
-            summary="Screen a study, as a form's upload",
-            response_model=Study,
-            responses=REFUSALS | _EXPORTS,
-        )
 
     def _add(self, path: str, endpoint: Any, content: dict[str, Any], **details: Any) -> APIRoute:
         details.setdefault("responses", REFUSALS)

@@ -1,6 +1,7 @@
 """The screening endpoints of one model."""
 
 import secrets
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Annotated
@@ -9,7 +10,7 @@ from fastapi import Query, Request, Response
 from starlette.types import Receive, Scope, Send
 
 from voicescreen.audio import why_not_installed
-from voicescreen.errors import NotInstalledError
+from voicescreen.errors import InputError, NotInstalledError
 from voicescreen.http import jobs
 from voicescreen.http.bodies import read_object, read_small_body, read_uploads
 from voicescreen.http.coalescer import Coalescer
@@ -27,7 +28,9 @@ from voicescreen.http.queries import (
 from voicescreen.http.transfers import HeavyResponse, Transfers
 from voicescreen.http.workers import Workers
 from voicescreen.results import Pasted
+from voicescreen.scoring.choice import choose_model
 from voicescreen.scoring.loaded_model import LoadedModel
+from voicescreen.scoring.tally import Tally
 from voicescreen.settings import MIB, Settings
 
 _MAX_BATCH_CELLS = 500_000  # rows × features; the answer takes about 220 bytes for each
@@ -113,7 +116,15 @@ class ScreeningRoutes:
         _pin(request.scope, query.version, models)
         files = await self._uploads(request, self._shared.settings.max_audio_files)
         job = jobs.screen_audio, models, files, query, form
-        return await self._heavy(request, query, models, form, *job)
+        try:
+            return await self._heavy(request, query, models, form, *job)
+        except InputError as error:  # no task may have been heard, so it falls to the first
+            first = min(models, key=lambda model: model.audio_task().rank).spec.extractor
+            model = request.scope[MODEL] = choose_model(models, first, [query.language])
+            if query.count:
+                codes = Counter(each.code for each in error.problems)
+                self._shared.metrics.count_screened(Tally(model.name, refusals=codes))
+            raise
 
     async def read(self, request: Request, query: Annotated[VersionQuery, Query()]) -> Pasted:
         """Read one recording from JSON, or from a header and a row, to fill a form with."""
@@ -128,7 +139,7 @@ class ScreeningRoutes:
     async def _heavy(
         self,
         request: Request,
-        query: VersionQuery,
+        query: SingleQuery,
         models: list[LoadedModel],
         form: Form,
         job: Callable[..., jobs.Outcome],
@@ -137,7 +148,8 @@ class ScreeningRoutes:
         """Which of `models` answers is known only once the job has run."""
         outcome = await self._shared.workers.run(request, job, *arguments)
         _pin(request.scope, query.version, {m for m in models if m.name == outcome.tally.model})
-        self._shared.metrics.count_screened(outcome.tally)
+        if query.count:
+            self._shared.metrics.count_screened(outcome.tally)
         return HeavyResponse(outcome.body, form, outcome.headers, self._shared.workers.answers)
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from voicescreen.audio import TASKS
+from voicescreen.common.card import read_card
 from voicescreen.errors import ModelError
-from voicescreen.http.card import read_card
 from voicescreen.model_file import read_model_file
 from voicescreen.model_folders import folders_in, shipped_folders
 from voicescreen.scoring.loaded_model import LoadedModel

@@ -51,6 +51,7 @@ def run(flags: dict[str, object]) -> None:
                 server_header=False,
                 http=WatchedConnection,
                 ws="none",
+                timeout_keep_alive=settings.idle_seconds,
                 timeout_graceful_shutdown=math.ceil(settings.heavy_seconds) + 5,
             )
         except SystemExit as stop:

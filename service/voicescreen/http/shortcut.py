@@ -24,5 +24,5 @@ class Shortcuts:
                 if await answer(scope, receive, send):
                     return None
             except VoicescreenError as error:
-                return await refusal_for(error)(scope, receive, send)
+                return await refusal_for(error, scope)(scope, receive, send)
         return await self._app(scope, receive, send)

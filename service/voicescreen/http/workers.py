@@ -21,9 +21,10 @@ from starlette.requests import ClientDisconnect, Request
 from voicescreen.errors import TooLargeError, VoicescreenError
 from voicescreen.http import process
 from voicescreen.http.errors import UnavailableError, WorkerError
-from voicescreen.http.jobs import COMMAND_LINE, why_no_audio
+from voicescreen.http.jobs import COMMAND_LINE, warm_up, why_no_audio
 from voicescreen.http.observer import Log
 from voicescreen.http.transfers import Transfers, until_gone
+from voicescreen.scoring.loaded_model import LoadedModel
 from voicescreen.settings import Settings
 
 Result = TypeVar("Result")
@@ -78,7 +79,7 @@ class Worker:
 
 
 class Workers:
-    """Processes start on first need. Each runs one job at a time, so its death costs only that."""
+    """Each process runs one job at a time, so its death costs only that."""
 
     def __init__(self, settings: Settings, answers: Transfers, log: Log) -> None:
         self._settings, self.answers, self._log = settings, answers, log
@@ -89,6 +90,21 @@ class Workers:
         self._running = anyio.Semaphore(settings.heavy_workers)
         self._threads = anyio.CapacityLimiter(settings.heavy_workers)
         self._idle: list[Worker] = []
+        self._warming: asyncio.Task[None] | None = None
+
+    def warm_up(self, models: list[LoadedModel]) -> None:
+        """Single requests flow meanwhile. Heavy work waits, since a new worker would be later."""
+        self._warming = asyncio.create_task(self._probe(warm_up, models))
+
+    async def _probe(self, job: Callable[..., str | None], *arguments: object) -> None:
+        self._next_probe = math.inf
+        with suppress(VoicescreenError, WorkerError):
+            async with self._running:
+                self.audio_fault = cast(str | None, await self._in_process(job, arguments))
+
+    async def _until_warm(self) -> None:
+        if self._warming and not self._warming.done():
+            await asyncio.wait([self._warming])
 
     def refuse_if_full(self) -> None:
         if not self._places:
@@ -103,6 +119,7 @@ class Workers:
         with anyio.CancelScope() as wanted:
             watcher = asyncio.create_task(_cancel_if_abandoned(request, wanted))
             try:
+                await self._until_warm()
                 async with self._running:
                     await self.answers.wait_for_room(self._settings.heavy_seconds)
                     return cast(Result, await self._in_process(job, arguments))
@@ -113,13 +130,12 @@ class Workers:
 
     async def fault(self) -> str | None:
         """Why heavy work cannot run, if it cannot. It tries once, and again after a fault."""
+        await self._until_warm()
         if monotonic() > self._next_probe and self._running.value == self._settings.heavy_workers:
-            self._next_probe, had_worker = math.inf, bool(self._idle)
-            with suppress(VoicescreenError, WorkerError):
-                async with self._running:
-                    self.audio_fault = cast(str | None, await self._in_process(why_no_audio, ()))
-                if not had_worker:  # a server that does no heavy work keeps none
-                    self._idle.pop().stop()
+            keeps_one = self._idle or self._settings.warm_worker
+            await self._probe(why_no_audio)
+            if self._idle and not keeps_one:
+                self._idle.pop().stop()
         return _CANNOT_START if self._cannot_start else None
 
     async def _in_process(self, job: Callable[..., object], arguments: tuple[Any, ...]) -> object:
@@ -134,7 +150,10 @@ class Workers:
                 if outcome == "failed":
                     raise WorkerError(content)
         except TimeoutError:
-            raise TooLargeError(f"The work took over {seconds:g} seconds. {COMMAND_LINE}") from None
+            raise UnavailableError(
+                f"The work took over {seconds:g} seconds, as it may on a busy machine. Try again; "
+                "if that fails too, use `voicescreen screen` on the command line."
+            ) from None
         except (OSError, EOFError, pickle.UnpicklingError):
             if self._cannot_start:
                 raise UnavailableError(_CANNOT_START) from None

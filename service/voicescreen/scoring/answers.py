@@ -4,6 +4,7 @@ Building validated objects would cost more than the scoring, so only the Python 
 """
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any, Literal
 
 import numpy as np
@@ -17,7 +18,7 @@ from voicescreen.scoring.scores import Scores
 from voicescreen.scoring.wording import Summariser, clipping_warning, conditions, notice_of
 
 Answer = dict[str, Any]
-_Meaning = tuple[float | None, float | None, dict[str, int] | None]
+_UNKNOWN = dict.fromkeys(("ppv", "npv", "ppv_interval", "npv_interval", "thousand"))
 
 
 def _about(scorer: Scorer, level: Literal["recording", "speaker"]) -> Answer:
@@ -53,6 +54,21 @@ class AnswerWriter:
             "recordings": _about(scorer, "recording"),
             "speakers": _about(scorer, "speaker"),
         }
+        self.meanings = lru_cache(maxsize=256)(self._meanings)
+
+    def _meanings(self, prevalence: float) -> tuple[Answer, Answer, Answer]:
+        """What it tells of a population: a call on several takes, one on one take, and no call."""
+        spec, evidence = self._scorer.spec, self._scorer.spec.evidence
+        tested = evidence.patients, evidence.healthy
+        if not spec.has_met_patients:
+            return _UNKNOWN, _UNKNOWN, _UNKNOWN
+        # A call that is withheld tells nothing, so it leaves the prevalence as it is.
+        withheld = _UNKNOWN | {"ppv": prevalence, "npv": 1 - prevalence}
+        several, one = (
+            meaning_of_calls(each.sensitivity, each.specificity, *tested, prevalence)
+            for each in (evidence.most_external("speaker"), evidence.most_external("recording"))
+        )
+        return (several, one, withheld) if self._scorer.makes_calls else (withheld,) * 3
 
     def write(
         self,
@@ -62,15 +78,9 @@ class AnswerWriter:
         level: Level = "recordings",
     ) -> list[Answer]:
         """Complete each of `identities`, which say whose answer they are, and return them."""
-        threshold, about = self._scorer.spec.threshold, self.about[level]
+        threshold, about = self._scorer.spec.threshold, self.about
         prevalence, rulings = options.prevalence, self._scorer.rulings
-        # A call that is withheld tells nothing, so it leaves the prevalence as it is.
-        withheld: _Meaning = prevalence, 1 - prevalence, None
-        meaning = withheld
-        if about["sensitivity"] is None:
-            meaning = withheld = None, None, None
-        elif self._scorer.makes_calls:
-            meaning = meaning_of_calls(about["sensitivity"], about["specificity"], prevalence)
+        meanings = self.meanings(prevalence)
         contributions, orders = scores.contributions.tolist(), _strongest(scores.contributions)
         summary = self._summariser.summary
         absent = [None] * len(identities)
@@ -106,7 +116,8 @@ class AnswerWriter:
             strict=True,
         ):
             call, reason = rulings[ruling]
-            ppv, npv, people = meaning if ruling < OTHER_LANGUAGE else withheld
+            is_one_take = level == "recordings" or answer["recordings"] == 1
+            meaning = meanings[is_one_take if ruling < OTHER_LANGUAGE else -1]
             answer |= {
                 "call": call,
                 "no_call_reason": reason,
@@ -116,18 +127,12 @@ class AnswerWriter:
                 "borderline": borderline,
                 "threshold": threshold,
                 "healthy_percentile": percentile,
-                "population": {
-                    "prevalence": prevalence,
-                    "risk": at_prevalence,
-                    "ppv": ppv,
-                    "npv": npv,
-                    "thousand": people,
-                },
-                "summary": summary(ruling, borderline, parts, order),
+                "population": {"prevalence": prevalence, "risk": at_prevalence, **meaning},
+                "summary": summary(ruling, borderline, is_one_take, parts, order),
                 "shap": shap,
                 "lime": lime,
                 "warnings": [],
-                "model": about,
+                "model": about["recordings" if is_one_take else "speakers"],
             }
         rows, places = scores.was_clipped.nonzero()
         for row, place in zip(rows.tolist(), places.tolist(), strict=True):

@@ -65,7 +65,7 @@ class LoadedModel(Scorer):
         identities = [{"id": each[0]} for each in usable]
         doubts = np.array([each[2] for each in usable], np.intp) if self.can_doubt else None
         scores, tally = self.score(values, options, doubts=doubts), Tally(self.name)
-        tally.add_scores(self, scores, rejected=len(problems))
+        tally.add_scores(self, scores, problems)
         answers = iter(self.writer.write(scores, options, identities))
         outcomes = [
             InputError.of(problems[row]) if row in problems else next(answers)

@@ -1,8 +1,14 @@
 """What a model's calls mean where the disease is as common as a given prevalence."""
 
-from functools import lru_cache
+from typing import Any
 
+from voicescreen.evidence import Estimate
 from voicescreen.results import Thousand
+
+
+def never_certain(share: float, speakers: int) -> float:
+    """By Laplace's rule, no error among n people still leaves one in n + 2 to be expected."""
+    return min(max(share, 1 / (speakers + 2)), 1 - 1 / (speakers + 2))
 
 
 def predictive_values(
@@ -26,10 +32,19 @@ def thousand_people(sensitivity: float, specificity: float, prevalence: float) -
     )
 
 
-@lru_cache(maxsize=256)
 def meaning_of_calls(
-    sensitivity: float, specificity: float, prevalence: float
-) -> tuple[float, float, dict[str, int]]:
-    """PPV, NPV and the 1,000 people. They belong to the model, and to no one recording."""
-    people = dict(thousand_people(sensitivity, specificity, prevalence))
-    return *predictive_values(sensitivity, specificity, prevalence), people
+    found: Estimate, cleared: Estimate, patients: int, healthy: int, prevalence: float
+) -> dict[str, Any]:
+    """The fields of `Population` that belong to the model, and to no one recording."""
+    shares = (
+        never_certain(round(found.value, 4), patients),
+        never_certain(round(cleared.value, 4), healthy),
+    )
+    ppv, npv = predictive_values(*shares, prevalence)
+    ppvs, npvs = zip(
+        predictive_values(found.low, cleared.low, prevalence),
+        predictive_values(found.high, cleared.high, prevalence),
+        strict=True,
+    )
+    people = dict(thousand_people(*shares, prevalence))
+    return {"ppv": ppv, "npv": npv, "ppv_interval": ppvs, "npv_interval": npvs, "thousand": people}

@@ -1,6 +1,12 @@
 """Where a person's other takes would score."""
 
+from statistics import NormalDist
+
 from voicescreen.common.arrays import Floats
+from voicescreen.evidence import TAIL
+
+BORDERLINE_REACH = NormalDist().inv_cdf(0.2) / NormalDist().inv_cdf(TAIL)
+"""A retake has over a 20% chance to cross a threshold that lies within this share of its reach."""
 
 
 def retake_reach(spread: float, takes: float | Floats) -> float | Floats:

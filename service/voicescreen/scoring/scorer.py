@@ -12,7 +12,7 @@ from voicescreen.model_file import ModelFile
 from voicescreen.results import Options
 from voicescreen.scoring.exact_lime import BINS, ExactLime
 from voicescreen.scoring.inputs import Inputs
-from voicescreen.scoring.retakes import retake_reach
+from voicescreen.scoring.retakes import BORDERLINE_REACH, retake_reach
 from voicescreen.scoring.rulings import OTHER_LANGUAGE, UNCHECKED_VOICES, rulings_of
 from voicescreen.scoring.scores import Scores
 
@@ -42,6 +42,7 @@ class Scorer:
         )
         self._refit_intercepts = np.array([r.intercept for r in spec.refits], np.float32)
         self._tail = max(round((len(spec.refits) + 1) * TAIL) - 1, 0)
+        self._threshold_log_odds = logit(spec.threshold)
         self._training_log_odds = logit(spec.evidence.prevalence)
         # With the background fixed, a refit pushes the same way when its slope has the same sign.
         agrees = np.sign(self._refit_coefficients) == np.sign(self._slope)
@@ -88,11 +89,10 @@ class Scorer:
         spread = self.spec.retake_spread
         reach = retake_reach(spread or 0, 1.0 if takes is None else takes)
         log_odds[4], log_odds[5] = own - reach, own + reach
-        risks = sigmoid(log_odds)
-        risk, low, high, population_risk, retake_low, retake_high = risks
-        reaches, low_reaches, high_reaches, _, low_take, high_take = risks >= self.spec.threshold
-        borderline = ((low_reaches != high_reaches) | (low_take != high_take)) & self.makes_calls
-        rulings, percentile = reaches.astype(np.intp), None
+        risk, low, high, population_risk, retake_low, retake_high = sigmoid(log_odds)
+        near = reach * (BORDERLINE_REACH * self.makes_calls)
+        borderline = np.abs(own - self._threshold_log_odds) < near
+        rulings, percentile = (risk >= self.spec.threshold).astype(np.intp), None
         if self.can_doubt:
             rulings += self.doubts(options) if doubts is None else doubts
             borderline &= rulings < OTHER_LANGUAGE

@@ -9,6 +9,7 @@ from itertools import pairwise
 from voicescreen.audio.segmentation import HOW_TO_GET
 from voicescreen.audio.tasks import TASKS, task_of
 from voicescreen.common.languages import language_name
+from voicescreen.common.text import listed
 from voicescreen.model_file import Feature, ModelFile
 from voicescreen.scoring.inputs import Input
 from voicescreen.scoring.rulings import OTHER_LANGUAGE, UNCHECKED_VOICES, Ruling, rulings_of
@@ -16,10 +17,11 @@ from voicescreen.scoring.rulings import OTHER_LANGUAGE, UNCHECKED_VOICES, Ruling
 NOTICE = "Research screening aid, not a diagnosis."
 
 _CALLS = {True: "Refer for follow-up", False: "Clear: no follow-up is indicated"}
-_BORDERLINE = (
-    " The call is borderline. Record again and screen the takes together; if it stays so, ask for "
-    "a clinical assessment."
-)
+_BORDERLINE = {
+    True: " The call is borderline. Record one more take, and screen the two together; that call "
+    "then stands.",
+    False: " The call is borderline, but it rests on several takes, and stands.",
+}
 _NOT_ENOUGH = {
     True: " The voice is less patient-like than the training average, but not enough to clear.",
     False: " The voice is more patient-like than the training average, but not enough to refer.",
@@ -49,7 +51,15 @@ def notice_of(spec: ModelFile) -> str:
 def limits_of(spec: ModelFile) -> list[Limit]:
     """The gravest first."""
     gravest = _why_no_call(spec) or _clears_nobody(spec) or _clears_few(spec)
-    return [limit for limit in (gravest, _caveat(spec), _language(spec)) if limit]
+    found = gravest, _caveat(spec), _confounded(spec), _language(spec)
+    return [limit for limit in found if limit]
+
+
+def _confounded(spec: ModelFile) -> Limit | None:
+    names = listed(each.name for each in spec.evidence.covariates if each.confounds)
+    if names and spec.evidence.beats_chance and spec.has_met_patients:
+        return Limit(f"This model's test could not tell the disease from {names}.")
+    return None
 
 
 def _caveat(spec: ModelFile) -> Limit | None:
@@ -93,10 +103,13 @@ def _why_no_call(spec: ModelFile) -> Limit | None:
         return None
     auc = evidence.most_external("speaker").auc
     where = "At sites" if evidence.held_out_sites else "On speakers"
+    test = f" The test against shuffled labels gave p = {evidence.chance_p}."
     return Limit(
         "This model makes no call, because it has not shown that it beats chance.",
         f"{where} that it had never heard, its AUC was {auc.value:.2f} (95% interval "
-        f"{auc.low:.2f} to {auc.high:.2f}), where a coin toss gives 0.50.",
+        f"{auc.low:.2f} to {auc.high:.2f}), where a coin toss gives 0.50."
+        + test
+        * (evidence.chance_p is not None),
     )
 
 
@@ -157,29 +170,33 @@ class Summariser:
         }
 
     def summary(
-        self, ruling: int, borderline: bool, contributions: list[float], strongest: list[int]
+        self,
+        ruling: int,
+        borderline: bool,
+        is_one_take: bool,
+        contributions: list[float],
+        strongest: list[int],
     ) -> str:
         """Give the call, and the two stable measures that push most strongly toward it."""
+        advice = _BORDERLINE[is_one_take] if borderline else ""
         if withheld := self._no_call[ruling]:
-            return withheld + _BORDERLINE * borderline
+            return withheld + advice
         refer = bool(ruling)
-        toward, named = 1 if refer else -1, []
-        leads = is_net_toward = toward * sum(contributions) >= 0
-        least = 0.0
+        toward, named = 1 if refer else -1, list[str]()
+        is_net_toward = toward * sum(contributions) >= 0
+        least = carried = whole = 0.0
         for place in strongest:
-            if toward * contributions[place] > least:
-                if self._is_stable[place]:
-                    least = toward * contributions[place] / 10  # a second reason must matter
+            if (push := toward * contributions[place]) > 0:
+                whole += push
+                if push > least and len(named) < 2 and self._is_stable[place]:
+                    least, carried = push / 10, carried + push  # a second reason must matter
                     named.append(self._reasons[refer][place])
-                    if len(named) == 2:
-                        break
-                elif not named:
-                    leads = False
         text = f"{_CALLS[refer]}.{_UNSTABLE if is_net_toward else _NOT_ENOUGH[refer]}"
         if named:
+            leads = is_net_toward and 2 * carried > whole
             why = f"{'mainly' if leads else 'partly'} because {' and '.join(named)}"
             text = f"{_CALLS[refer]}, {why} than the training average."
-        return text + (_BORDERLINE if borderline else "") + self._ending
+        return text + advice + self._ending
 
 
 def conditions(feature: Feature) -> list[str]:

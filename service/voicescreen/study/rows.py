@@ -98,7 +98,7 @@ class RowChecker:
         speakers = speakers_in(who) if self._needs_speaker else oxford_speakers(who)
         codes, causes = (cells_of(self._table, chunk, name) for name in REFUSAL_FIELDS)
         for row in codes.is_not_null().arg_true():
-            problems[row] = [Problem(codes[row], causes[row] or "Its audio was refused.")]
+            problems[row] = [Problem(codes[row], causes[row] or "It was refused.", "refusal")]
         for faulty, problem in self._row_faults(chunk, ids, speakers):
             for row in faulty.arg_true():
                 problems.setdefault(row, []).insert(0, problem)

@@ -55,7 +55,7 @@ def screen_study(
         blocks = _results(model, _ahead(checked, reader) if overlap else checked, options, findings)
         for block in _ahead(blocks, scorer) if overlap else blocks:
             if block.level == "recordings":
-                tally.add_scores(model, block.scores, rejected=len(block.rows.problems))
+                tally.add_scores(model, block.scores, block.rows.problems)
             for sink in sinks:
                 sink.add(block)
     for sink in sinks:

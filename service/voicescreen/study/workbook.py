@@ -69,7 +69,8 @@ class WorkbookSink(FlatSink):
             if about["sensitivity"] is not None:
                 did = f"{about['sensitivity']:.0%} of patients and cleared "
                 did += f"{about['specificity']:.0%} of healthy people"
-            yield f"Sheet {level}", f"On {about['tested_on']}, such results referred {did}."
+            topic = "One take" if level == "recordings" else "Several takes"
+            yield topic, f"On {about['tested_on']}, such results referred {did}."
         for sentence in findings.sentences:
             yield "Input", sentence
         prefixes = {name.partition(":")[0] + ":NAME" for name in columns if ":" in name}

@@ -55,8 +55,8 @@ def read_table(
 
 def _open(file: BinaryIO, wanted: Wanted, limits: Limits) -> Table:
     if file.read(2) == b"\x1f\x8b":
+        file.seek(0)
         stream, file = gzip.GzipFile(fileobj=file), io.BytesIO()
-        stream.rewind()
         while block := stream.read(2**22):
             limits.check_unpacked(file.tell() + file.write(block))
     size = file.seek(0, io.SEEK_END)

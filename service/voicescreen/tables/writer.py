@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 import polars as pl
 from xlsxturbo import dfs_to_xlsx
 
-from voicescreen.common.files import replacing
+from voicescreen.common.files import replacing, without_dates
 from voicescreen.errors import InputError
 from voicescreen.tables.formulas import defused
 
@@ -64,7 +64,7 @@ def as_workbook(frames: dict[str, pl.DataFrame], on_disk: bool = False) -> bytes
         sheets.append((frame, name, {"column_widths": widths, "header_format": {"bold": True}}))
     file = io.BytesIO()
     dfs_to_xlsx(sheets, file, freeze_panes=True, constant_memory=on_disk, compression_level=1)
-    return file.getvalue()
+    return without_dates(file, "docProps/core.xml")  # the same results, the same bytes
 
 
 @contextmanager

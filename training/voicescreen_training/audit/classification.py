@@ -13,7 +13,7 @@ from voicescreen_training.audit.folds import (
     require_fittable,
     speaker_wise,
 )
-from voicescreen_training.audit.learners import MAJORITY, learners
+from voicescreen_training.audit.learners import MAJORITY, WIDE_FROM, learners
 from voicescreen_training.audit.results import Classification, ModelComparison, Rankings, Scores
 from voicescreen_training.audit.tuning import HeldOut, fit_fold
 from voicescreen_training.cohort import Cohort
@@ -33,7 +33,9 @@ def compare_protocols(
     folds = leaky_folds + honest_folds
     require_fittable(cohort.values, labels, folds)
 
-    candidates = learners(seed)
+    is_hurried = not tuned and len(cohort.features) >= WIDE_FROM
+    left_out = [each.name for each in learners(seed) if each.is_costly and is_hurried]
+    candidates = [each for each in learners(seed) if each.name not in left_out]
     tasks = [(cohort.values, labels, fold, candidates) for fold in folds]
     answers = run_parallel(fit_fold, tasks, "Fitting models", jobs)
 
@@ -57,6 +59,7 @@ def compare_protocols(
     return Classification(
         outer_folds=half,
         tuned=tuned,
+        left_out=left_out,
         models=models,
         mean_optimism=_scores((leaky - honest)[learns].mean(axis=0)),
         auc_optimism=bootstrapped((leaky_auc - honest_auc)[learns].mean(axis=0)),

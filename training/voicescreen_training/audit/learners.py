@@ -24,7 +24,7 @@ from sklearn.svm import SVC, LinearSVC
 
 MAJORITY = "Majority"
 MOST_NEIGHBOURS = 9
-MOST_FOR_COSTLY = 32
+WIDE_FROM = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +32,7 @@ class Learner:
     """`estimator` holds the settings used when nothing is tuned.
 
     `stages` names the grid's parameter that counts boosting rounds, if it has one. A learner
-    that `is_costly` would take hours on hundreds of features, so it gets `MOST_FOR_COSTLY` of them.
+    that `is_costly` is left out of a quick audit of `WIDE_FROM` features or more.
     """
 
     name: str

@@ -116,6 +116,8 @@ class Rankings(Result):
 class Classification(Result):
     outer_folds: int
     tuned: bool
+    left_out: list[str] = []
+    """The slow models, in a quick audit of a wide table."""
     models: list[ModelComparison]
     mean_optimism: Scores
     auc_optimism: Estimate

@@ -7,7 +7,7 @@ learners, and one boosted ensemble answers for all its shorter versions.
 
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -19,9 +19,8 @@ from sklearn.preprocessing import StandardScaler
 
 from voicescreen.common.arrays import Floats, Indices
 from voicescreen_training.audit.folds import NestedFold
-from voicescreen_training.audit.learners import MOST_FOR_COSTLY, Learner
+from voicescreen_training.audit.learners import Learner
 from voicescreen_training.fitting.selection import drop_collinear
-from voicescreen_training.statistics.effects import cohens_d
 from voicescreen_training.statistics.splits import Split
 
 Setting = Mapping[str, Any]
@@ -42,18 +41,6 @@ class _Prepared:
     test: Floats
     test_labels: Indices
 
-    def for_learner(self, learner: Learner) -> "_Prepared":
-        if not learner.is_costly or self.train.shape[1] <= MOST_FOR_COSTLY:
-            return self
-        kept = strongest(self.train, self.train_labels)
-        return replace(self, train=self.train[:, kept], test=self.test[:, kept])
-
-
-def strongest(values: Floats, labels: Indices) -> Indices:
-    """The columns that a costly learner gets of a wide table: those with the largest Cohen's d."""
-    effects = cohens_d(values, labels.astype(float), np.arange(len(labels)))
-    return np.sort(np.argsort(-np.abs(effects), kind="stable")[:MOST_FOR_COSTLY])
-
 
 def fit_fold(
     values: Floats, labels: Indices, fold: NestedFold, learners: Sequence[Learner]
@@ -70,10 +57,9 @@ def fit_fold(
         warnings.simplefilter("ignore", ConvergenceWarning)
         warnings.filterwarnings("ignore", "Only one sample available")
         for learner in learners:
-            whole, *splits = (each.for_learner(learner) for each in (outer, *inner))
-            setting = _best_setting(learner, splits) if splits and learner.grid else {}
-            model = _fit(learner, setting, whole)
-            answers.append(HeldOut(_scores(model, whole.test), model.predict(whole.test)))
+            setting = _best_setting(learner, inner) if inner and learner.grid else {}
+            model = _fit(learner, setting, outer)
+            answers.append(HeldOut(_scores(model, outer.test), model.predict(outer.test)))
     return answers
 
 

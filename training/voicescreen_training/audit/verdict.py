@@ -93,6 +93,11 @@ def _classifier_findings(result: Classification, leak: Leak) -> Iterator[str]:
         f"The most flattered model ({worst.model}) has AUC {worst.record_wise.auc:z.2f} "
         f"record-wise and {worst.speaker_wise.auc:z.2f} on unseen speakers."
     )
+    if result.left_out:
+        yield (
+            f"These models are slow on so wide a table, and were left out: "
+            f"{', '.join(result.left_out)}. They often leak the most; the full audit has them."
+        )
     rankings = result.rankings
     best = models[rankings.best_speaker_wise]
     yield f"The best AUC on unseen speakers is {best.speaker_wise.auc:z.2f} ({best.model})."

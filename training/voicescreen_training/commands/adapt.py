@@ -66,4 +66,4 @@ def adapt(
     steps.write(out, adapted_files(site, name_of(out), added, prevalence), table, people, notes)
     print_adaptation(site)
     serve = f"--models {out}" + f" --audio-model {name_of(out)}" * (parent.why_not_audio is None)
-    tell(f"Wrote {out}. Read its card.md, then run: voicescreen serve {serve}")
+    tell(f"Wrote {out}. Open its card.html, then run: voicescreen serve {serve}")

@@ -31,7 +31,7 @@ def audit(
     allow: options.Allow = None,
     drop_incomplete: options.DropIncomplete = False,
     quick: Annotated[
-        bool, Option("--quick", help="A first look: no tuning, fewer repeats, smaller forests.")
+        bool, Option("--quick", help="A first look: no tuning, fewer repeats, less slow work.")
     ] = False,
     repeats: Annotated[
         int | None,

@@ -72,4 +72,4 @@ def fit(
 
     steps.write(out, fitted_files(training, name_of(out), added, prevalence), table, people, notes)
     print_fit(training)
-    tell(f"Wrote {out}. Read its card.md, then run: voicescreen serve --models {out}")
+    tell(f"Wrote {out}. Open its card.html, then run: voicescreen serve --models {out}")

@@ -73,6 +73,9 @@ Specificity = Annotated[
         callback=_fraction,
     ),
 ]
+Minimum = Annotated[
+    float, Option(help="The least that you would accept. Choose it in advance.", callback=_fraction)
+]
 Credit = Annotated[str | None, Option(help="Whose data this is, for the card.")]
 Caveat = Annotated[str | None, Option(help="A sentence for the notice in every answer.")]
 Notes = Annotated[Path | None, Option(metavar="FILE", help="Markdown in UTF-8 to add to the card.")]

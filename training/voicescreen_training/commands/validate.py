@@ -19,6 +19,8 @@ def validate(
     out: options.Out,
     label: options.SiteLabel = None,
     all_healthy: options.AllHealthy = False,
+    min_sensitivity: options.Minimum = 0.8,
+    min_specificity: options.Minimum = 0.4,
     language: options.Language = None,
     positive: options.Positive = None,
     negative: options.Negative = None,
@@ -35,6 +37,7 @@ def validate(
     """Say whether a finished model works on your cohort."""
     from voicescreen_training.reports.terminal import print_validation
     from voicescreen_training.reports.validation import PAGE, validation_files
+    from voicescreen_training.validation.results import Minimums
     from voicescreen_training.validation.run import validate_model
 
     if (out / FILE_NAME).exists():
@@ -43,7 +46,8 @@ def validate(
             "Choose another folder for --out."
         )
     loaded = load(model)
-    validated = validate_model(loaded, steps.read(table, context.params, loaded))
+    minimums = Minimums(sensitivity=min_sensitivity, specificity=min_specificity)
+    validated = validate_model(loaded, steps.read(table, context.params, loaded), minimums)
     steps.write(out, validation_files(validated, prevalence), table, people)
     print_validation(validated)
     tell(f"Wrote {out}. Open its {PAGE}.")

@@ -9,11 +9,13 @@ from rich.table import Table
 
 from voicescreen.common.terminal import printable
 from voicescreen.common.text import counted, listed
+from voicescreen.evidence import CROSS_VALIDATION_INFLATION
 from voicescreen.model_file import ModelFile
 from voicescreen.scoring.wording import limits_of
 from voicescreen_training.adaptation import SiteModel
 from voicescreen_training.reports.paper import tables
 from voicescreen_training.reports.rendering import FIGURES, UNHEARD
+from voicescreen_training.statistics.power import MOST_SPEAKERS, POWER, speakers_for_auc
 from voicescreen_training.training import Training
 from voicescreen_training.trial import Trial
 from voicescreen_training.validation.run import Validated
@@ -127,6 +129,8 @@ def _print_evidence(spec: ModelFile) -> None:
         f"Each speaker counts equally. Threshold {spec.threshold:.3f}; across folds "
         f"{evidence.threshold_mean:.3f}, sd {evidence.threshold_sd:.3f}."
     )
+    if evidence.chance_p:
+        say(f"In the test against shuffled labels, p = {evidence.chance_p}.")
     if evidence.retake_coverage:
         say(f"The retake interval held {evidence.retake_coverage.value:.0%} of other takes.")
     for each in evidence.covariates:
@@ -146,4 +150,11 @@ def _print_evidence(spec: ModelFile) -> None:
 def _print_limits(spec: ModelFile, warnings: list[str]) -> None:
     say(*(f"Warning: {each}" for each in warnings), *map(str, limits_of(spec)))
     if not spec.evidence.beats_chance:
-        say("Every answer will be `inconclusive`. More speakers may change that.")
+        auc = spec.evidence.most_external("speaker").auc.value
+        needed = speakers_for_auc(max(auc, 0.5), 0.5, CROSS_VALIDATION_INFLATION)
+        outlook = (
+            f"If its AUC of {auc:.2f} is true, about {needed} patients and as many healthy "
+            f"speakers would show it, with {POWER:.0%} power."
+        )
+        hopeless = "With so low an AUC, more speakers are unlikely to change that."
+        say("Every answer will be `inconclusive`.", outlook if needed < MOST_SPEAKERS else hopeless)

@@ -7,7 +7,21 @@ from pydantic import Field
 from voicescreen.evidence import CovariateEvidence, Estimate, QuotedEvidence, Record
 from voicescreen_training.evidence.shifts import Shift
 
-Outcome = Literal["holds", "needs_adapting", "does_not_work", "too_small", "proves_nothing"]
+Outcome = Literal[
+    "holds", "needs_adapting", "does_not_work", "confounded", "too_small", "proves_nothing"
+]
+
+
+class Minimums(Record):
+    """The least that is acceptable, stated before the cohort is scored."""
+
+    sensitivity: float = 0.8
+    specificity: float = 0.4
+
+
+class Speakers(Record):
+    patients: int
+    healthy: int
 
 
 class Verdict(Record):
@@ -15,6 +29,9 @@ class Verdict(Record):
     headline: str
     findings: list[str]
     advice: str
+    speakers_needed: Speakers | None = Field(
+        description="In all, to settle `too_small` with 80% power. Null if no study could."
+    )
 
 
 class Figures(Record):
@@ -59,6 +76,7 @@ class CohortFacts(Record):
 
 
 class Measured(Record):
+    minimums: Minimums
     recording: Figures
     speaker: Figures
     model: ModelFacts

@@ -18,10 +18,13 @@ from voicescreen_training.validation.results import (
     CohortFacts,
     Figures,
     Measured,
+    Minimums,
     ModelFacts,
     Validation,
 )
 from voicescreen_training.validation.verdict import judge
+
+_USUAL = Minimums()
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,7 @@ class Validated(Trial):
     result: Validation
 
 
-def validate_model(model: LoadedModel, cohort: Cohort) -> Validated:
+def validate_model(model: LoadedModel, cohort: Cohort, minimums: Minimums = _USUAL) -> Validated:
     check_speakers(cohort)
     spec, adapted = model.spec, model.spec.adaptation
     language = spec.language and cohort.language
@@ -39,6 +42,7 @@ def validate_model(model: LoadedModel, cohort: Cohort) -> Validated:
         cohort.speakers, cohort.target, log_odds, spec.threshold, spec.retake_spread
     )
     measured = Measured(
+        minimums=minimums,
         recording=_figures(recordings),
         speaker=_figures(recordings.per_speaker()),
         model=ModelFacts(

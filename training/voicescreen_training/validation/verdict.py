@@ -2,20 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from statistics import NormalDist
 
-from voicescreen.common.arrays import logit
-from voicescreen.common.languages import language_name
 from voicescreen.common.text import counted, listed
 from voicescreen.evidence import Estimate
-from voicescreen_training.evidence.covariates import confounder_warnings
-from voicescreen_training.evidence.shifts import beyond_offsets
-from voicescreen_training.validation.results import Measured, Outcome, Verdict
+from voicescreen.scoring.population import never_certain
+from voicescreen_training.statistics.power import (
+    MOST_SPEAKERS,
+    POWER,
+    speakers_for_auc,
+    speakers_for_share,
+)
+from voicescreen_training.validation.findings import explanations, results
+from voicescreen_training.validation.results import Measured, Outcome, Speakers, Verdict
 
-USEFUL_AUC = 0.7
-SERIOUS_FALL = {"sensitivity": 0.2, "specificity": 0.25}
-MATERIAL_FALL = {"sensitivity": 0.05, "specificity": 0.1}
-_WHO = {"sensitivity": "patients", "specificity": "healthy speakers"}
-
+_USEFUL_AUC = 0.7
 _WITH_PATIENTS = (
     "Run `voicescreen-train adapt` with both patients and healthy speakers. That sets the "
     "threshold for this site, and gives figures that are measured here."
@@ -28,45 +29,51 @@ _OWN_MODEL = (
 
 @dataclass(frozen=True)
 class _Claim:
-    """One of the model's own figures, beside the same figure here."""
+    """A figure here, beside its minimum and the model's own."""
 
     figure: str
     level: str
     here: Estimate
-    own: float
+    least: float
+    own: Estimate
 
     @property
     def has_failed(self) -> bool:
-        return self.here.high < self.own and self.here.value < self.own - self._material
-
-    @property
-    def is_exceeded(self) -> bool:
-        return self.here.low > self.own and self.here.value > self.own + self._material
+        return self.here.high < self.least
 
     @property
     def is_confirmed(self) -> bool:
-        return self.here.low >= self.own - SERIOUS_FALL[self.figure]
-
-    @property
-    def _material(self) -> float:
-        return MATERIAL_FALL[self.figure]
+        return self.here.low >= self.least
 
 
 def judge(measured: Measured) -> Verdict:
-    claims = list(_claims(measured))
+    claims, needed = list(_claims(measured)), None
     outcome, headline, advice = _decide(measured, claims)
-    findings = [*_results(measured), *_doubts(outcome, claims), *_explanations(measured)]
-    return Verdict(outcome=outcome, headline=headline, findings=findings, advice=advice)
+    if outcome == "too_small":
+        advice += _record_more(needed := _speakers_needed(measured, claims))
+    findings = [*results(measured), *_doubts(measured, claims), *explanations(measured)]
+    return Verdict(
+        outcome=outcome, headline=headline, findings=findings, advice=advice, speakers_needed=needed
+    )
 
 
 def _claims(measured: Measured) -> Iterator[_Claim]:
-    for figure in MATERIAL_FALL:
+    for figure, least in measured.minimums:
         for level in ("speaker", "recording"):
             own, here = (getattr(getattr(of, level), figure) for of in (measured.model, measured))
-            # The target is all that was promised.
-            promised = measured.model.target_sensitivity if figure == "sensitivity" else 1
             if own and here:
-                yield _Claim(figure, level, here, min(own.value, promised))
+                yield _Claim(figure, level, here, least, own)
+
+
+def _useful_auc(measured: Measured) -> float:
+    """Under it, no threshold on normal scores would meet both minimums."""
+    gap = sum(NormalDist().inv_cdf(least) for _, least in measured.minimums)
+    return max(_USEFUL_AUC, NormalDist().cdf(gap / 2**0.5))
+
+
+def _scores_too_low(measured: Measured, claims: list[_Claim]) -> bool:
+    """With no patient to check on, too high a specificity is a warning too."""
+    return not measured.cohort.patients and any(e.here.low > e.own.high for e in claims)
 
 
 def _decide(measured: Measured, claims: list[_Claim]) -> tuple[Outcome, str, str]:
@@ -77,17 +84,14 @@ def _decide(measured: Measured, claims: list[_Claim]) -> tuple[Outcome, str, str
             "This proves nothing: the model was made from these recordings, or from some of them.",
             "Validate it on speakers that it has never heard. Its card has the fair figures.",
         )
-    if auc and auc.high < USEFUL_AUC:
+    if auc and auc.high < _useful_auc(measured):
         adapted = "Adapting did not work: the" if model.parent else "The"
         return "does_not_work", f"{adapted} model does not work here.", _OWN_MODEL
     if auc and auc.low <= 0.5:
         headline = "The cohort is too small to tell whether the model beats chance here."
         unfit = "Do not use its calls here. " * any(each.has_failed for each in claims)
-        return "too_small", headline, f"{unfit}Record more speakers, and validate again."
-    # With no patient to check on, healthy speakers who score too low are a warning too.
-    if any(
-        each.has_failed or (each.is_exceeded and not measured.cohort.patients) for each in claims
-    ):
+        return "too_small", headline, unfit
+    if any(each.has_failed for each in claims) or _scores_too_low(measured, claims):
         if not model.has_met_patients:
             advice = (
                 "Do not use its calls here. The site differs by more than an offset, or the "
@@ -106,22 +110,18 @@ def _decide(measured: Measured, claims: list[_Claim]) -> tuple[Outcome, str, str
     if not auc:
         lacking = "healthy speakers" if measured.cohort.patients else "patients"
         headline = f"Without {lacking}, the cohort is too small to tell whether the model holds."
-        return "too_small", headline, f"Record {lacking} too, and validate again."
-    if confounders := listed(
-        each.name
-        for each in measured.covariates
-        if each.predicts_label and (each.adjusted.auc is None or each.adjusted.auc.low <= 0.5)
-    ):
-        headline = f"The cohort is too small to tell the disease from {confounders}."
+        return "too_small", headline, ""
+    if confounders := listed(each.name for each in measured.covariates if each.confounds):
+        headline = f"The cohort is confounded: it cannot tell the disease from {confounders}."
         advice = "Record patients and healthy speakers who are alike in that, and validate again."
-        return "too_small", headline, advice
+        return "confounded", headline, advice
     if not (model.makes_calls and model.has_met_patients):
         does = "clears anyone" if model.makes_calls else "makes calls"
         headline = f"The model beats chance here, but needs adapting before it {does}."
         return "needs_adapting", headline, _WITH_PATIENTS
-    if lacking := " and ".join({_WHO[each.figure]: 0 for each in claims if not each.is_confirmed}):
+    if not all(each.is_confirmed for each in claims):
         headline = "The model beats chance here, but the cohort is too small to tell if it holds."
-        return "too_small", headline, f"Record more {lacking}, and validate again."
+        return "too_small", headline, ""
     advice = (
         "Quote the figures measured here. Validate again if the equipment or the people change."
     )
@@ -137,89 +137,58 @@ def _adapt(measured: Measured) -> str:
     )
 
 
-def _share(estimate: Estimate) -> str:
-    return f"{estimate.value:.0%} (95% interval {estimate.low:.0%} to {estimate.high:.0%})"
+def _speakers_needed(measured: Measured, claims: list[_Claim]) -> Speakers | None:
+    """If the figures here are the truth. For a kind of speaker that is absent, the model's are."""
+    cohort, auc = measured.cohort, measured.speaker.auc
+    needed = {"sensitivity": cohort.patients, "specificity": cohort.healthy}
+    open_ = (each for each in claims if not (each.is_confirmed or each.has_failed))
+    guesses = [(each.figure, never_certain(each.here.value, needed[each.figure])) for each in open_]
+    for figure in (figure for figure, count in needed.items() if not count):
+        own = getattr(measured.model.recording, figure)
+        guesses.append((figure, own.value if own else measured.model.target_sensitivity))
+    least = dict(measured.minimums)
+    # One figure that falls short settles it. Otherwise both must pass, so each needs more power.
+    if short := [(speakers_for_share(e, least[f]), f) for f, e in guesses if e < least[f]]:
+        sizes = [min(short)]
+    else:
+        sizes = [(speakers_for_share(e, least[f], POWER**0.5), f) for f, e in guesses]
+    if auc and auc.low <= 0.5:
+        bound = max((0.5, _useful_auc(measured)), key=lambda each: abs(auc.value - each))
+        true = never_certain(auc.value, cohort.patients + cohort.healthy)
+        sizes += [(speakers_for_auc(true, bound), figure) for figure in needed]
+    for size, figure in sizes:
+        needed[figure] = max(needed[figure], size)
+    patients, healthy = needed.values()
+    is_hopeless = max(sizes, default=(0,))[0] >= MOST_SPEAKERS
+    return None if is_hopeless else Speakers(patients=patients, healthy=healthy)
 
 
-def _originally(own: Estimate | None) -> str:
-    return f" On its original cohort, that was {own.value:.0%}." if own else ""
-
-
-def _results(measured: Measured) -> Iterator[str]:
-    model, here, cohort = measured.model, measured.speaker, measured.cohort
-    own, referred = model.speaker, "referred" if model.makes_calls else "would refer"
-    cleared = "did not refer" if model.makes_calls else "would not refer"
-    if model.makes_calls and model.has_met_patients:
-        cleared = "cleared"
-    if model.language and cohort.language != model.language:
-        yield (
-            f"The model makes calls only for native speakers of {language_name(model.language)}. "
-            + (
-                f"These read in {language_name(cohort.language)}."
-                if cohort.language
-                else "These figures take the speakers to be such. If they are not, give --language."
-            )
+def _record_more(needed: Speakers | None) -> str:
+    if needed is None:
+        return (
+            f"A figure lies so near its minimum that over {MOST_SPEAKERS:,} speakers would be "
+            "needed to settle it. Adapt the model, or accept another minimum."
         )
-    if not model.makes_calls:
-        yield "The model makes no calls here, so these figures say what its threshold would do."
-    for who, did, found, before in (
-        (counted(cohort.patients, "patient"), referred, here.sensitivity, own.sensitivity),
-        (counted(cohort.healthy, "healthy speaker"), cleared, here.specificity, own.specificity),
-    ):
-        if found:
-            yield f"Of {who}, it {did} {_share(found)}.{_originally(before)}"
-    if here.auc:
-        yield (
-            f"It gave the patient the higher risk in {_share(here.auc)} of patient-healthy pairs. "
-            f"This is the AUC, where a coin toss gives 50%.{_originally(own.auc)}"
-        )
-        if here.auc.high < 0.5:
-            yield (
-                f"That is worse than chance. Check that disease is {cohort.label} = "
-                f"{cohort.positive}."
-            )
-        elif own.auc and USEFUL_AUC <= here.auc.high < own.auc.value:
-            yield "It tells the two apart less well here, and adapting will not restore that."
+    return (
+        f"Record more speakers, and validate again. {counted(needed.patients, 'patient')} and "
+        f"{counted(needed.healthy, 'healthy speaker')} in all would settle it with {POWER:.0%} "
+        "power, if the figures so far are the true ones."
+    )
 
 
-def _doubts(outcome: Outcome, claims: list[_Claim]) -> Iterator[str]:
-    """What stood in the way of "holds", once for each figure."""
-    for figure in MATERIAL_FALL:
+def _doubts(measured: Measured, claims: list[_Claim]) -> Iterator[str]:
+    """How each figure stands to its minimum, and to what the model quotes."""
+    for figure, least in measured.minimums:
         own = [each for each in claims if each.figure == figure]
         if failed := [each for each in own if each.has_failed]:
-            yield (
-                f"Its {figure} per {failed[0].level} is clearly below the expected "
-                f"{failed[0].own:.0%}."
-            )
-        elif outcome == "too_small" and (open_ := [each for each in own if not each.is_confirmed]):
-            yield f"The true {figure} here could be as low as {open_[0].here.low:.0%}."
-    if all(each.figure == "specificity" for each in claims) and any(e.is_exceeded for e in claims):
+            yield f"Its {figure} per {failed[0].level} is clearly under the minimum of {least:.0%}."
+        elif open_ := [each.here.low for each in own if not each.is_confirmed]:
+            yield f"Its {figure} could be as low as {min(open_):.0%}. The minimum is {least:.0%}."
+        elif own:
+            yield f"Its {figure} is clearly above the minimum of {least:.0%}."
+        if not failed and any(each.here.high < each.own.low for each in own):
+            yield f"Its {figure} is clearly lower here than the one that its answers quote."
+    if _scores_too_low(measured, claims):
         yield (
             "Healthy speakers score lower here than expected. If patients do too, they are missed."
-        )
-
-
-def _explanations(measured: Measured) -> Iterator[str]:
-    shifts, total = measured.shifts, len(measured.shifts)
-    moved = [f"{e.measure} ({e.shift.value:+.1f})" for e in shifts if e.has_shifted and e.shift]
-    if moved:
-        yield (
-            f"Of the model's {total} measures, {len(moved)} shifted from training. In standard "
-            f"deviations: {listed(moved, 4)}."
-        )
-    yield from beyond_offsets(shifts, measured.cohort.patients + measured.cohort.healthy)
-    yield from _calibration(measured)
-    yield from confounder_warnings(measured.covariates)
-
-
-def _calibration(measured: Measured) -> Iterator[str]:
-    cohort, intercept = measured.cohort, measured.speaker.calibration_intercept
-    if intercept is None:
-        return
-    share = cohort.patients / (cohort.patients + cohort.healthy)
-    expected = logit(share) - logit(measured.model.prevalence)
-    if not intercept.low <= expected <= intercept.high:
-        yield (
-            f"Its risks run too {'low' if intercept.value > expected else 'high'} here, even "
-            "allowing for this cohort's share of patients."
         )

@@ -1,7 +1,6 @@
 """An audit as `audit.json`, and as one page that needs no other file."""
 
 from voicescreen_training.audit import verdict
-from voicescreen_training.audit.learners import MOST_FOR_COSTLY
 from voicescreen_training.audit.results import Audit
 from voicescreen_training.reports.audit import charts
 from voicescreen_training.reports.rendering import render
@@ -14,7 +13,6 @@ def audit_files(audit: Audit) -> dict[str, bytes]:
         "audit.html.jinja",
         **dict(audit),
         charts=charts,
-        most_for_costly=MOST_FOR_COSTLY,
         material_auc=verdict.MATERIAL_AUC,
         material_gain=verdict.MATERIAL_GAIN,
     )

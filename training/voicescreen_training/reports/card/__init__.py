@@ -3,10 +3,10 @@
 import numpy as np
 
 from voicescreen.audio.tasks import task_of
+from voicescreen.common.card import render_card
 from voicescreen.evidence import Estimate
-from voicescreen.results import DEFAULT_PREVALENCE, Options
+from voicescreen.results import DEFAULT_PREVALENCE, Options, Thousand
 from voicescreen.scoring.loaded_model import LoadedModel
-from voicescreen.scoring.population import thousand_people
 from voicescreen.scoring.wording import limits_of
 from voicescreen_training.adaptation import SiteModel
 from voicescreen_training.cohort import Cohort
@@ -48,10 +48,14 @@ def build_card(
         collinear=COLLINEAR,
         refits=REFITS,
     )
-    return files | {
-        "beeswarm.png": plots.beeswarm(training, explanations),
-        "importance.png": plots.importance(explanations),
-    }
+    files["beeswarm.png"] = plots.beeswarm(training, explanations)
+    files["importance.png"] = plots.importance(explanations)
+    return _with_page(files, name)
+
+
+def _with_page(files: Files, name: str) -> Files:
+    page = render_card(name, {key: content for key, content in files.items() if content})
+    return files | {"card.html": page.encode()}
 
 
 def build_adapted_card(site: SiteModel, name: str, notes: str | None, prevalence: float) -> Files:
@@ -66,18 +70,15 @@ def build_adapted_card(site: SiteModel, name: str, notes: str | None, prevalence
         shifts=site.shifts,
         offsets=offsets,
     )
-    return files | {"shifts.png": to_image(charts.shifts(site.shifts))}
+    return _with_page(files | {"shifts.png": to_image(charts.shifts(site.shifts))}, name)
 
 
 def _card(template: str, made: Training | SiteModel, prevalence: float, **content: object) -> Files:
     spec, evidence = made.spec, made.spec.evidence
     quoted = evidence.most_external("speaker")
     scorer = LoadedModel("", spec, "")
-    thousands = {
-        level: thousand_people(about["sensitivity"], about["specificity"], prevalence)
-        for level, about in scorer.writer.about.items()
-        if spec.has_met_patients
-    }
+    meanings = zip(("speakers", "recordings"), scorer.writer.meanings(prevalence), strict=False)
+    thousands = {level: Thousand(**e["thousand"]) for level, e in meanings if e["thousand"]}
     files: Files = dict.fromkeys(f"{name}.png" for name in _IMAGES)
     files["card.md"] = render(
         template,
