@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 import polars as pl
@@ -47,20 +48,19 @@ AUDIO = {
 }
 
 
-def run(package: str, *arguments: object, accept: tuple[int, ...] = (0,)) -> None:
-    code = subprocess.call([sys.executable, "-m", package, *map(str, arguments)])
-    if code not in accept:
-        sys.exit(code)
+def run_apart(package: str, *arguments: object) -> int:
+    return subprocess.call([sys.executable, "-m", package, *map(str, arguments)])
 
 
-def audio_arguments(name: str, tables: Path) -> list[object]:
+def audio_arguments(name: str, tables: Path, run: Callable[..., int]) -> list[object]:
     if "VOICESCREEN_DATA" not in os.environ:
         sys.exit(f"The {name} model needs the audio cohorts: set VOICESCREEN_DATA.")
     task, folder, options = AUDIO[name]
     manifest = Path(os.environ["VOICESCREEN_DATA"], folder, "recordings.csv")
     table = tables / name / "measures.csv"
     table.parent.mkdir(parents=True, exist_ok=True)
-    run("voicescreen", "measure", manifest, "--task", task, "-o", table, accept=(0, 3))
+    if run("voicescreen", "measure", manifest, "--task", task, "-o", table) not in (0, 3):
+        sys.exit(1)
     measured = pl.read_csv(table, infer_schema=False)
     if "voices" in measured and "unchecked" in measured["voices"]:
         sys.exit(f"The {name} model needs the segmentation model.")
@@ -70,14 +70,15 @@ def audio_arguments(name: str, tables: Path) -> list[object]:
     return [table, "--speaker", "speaker", *options, "--notes", MODELS / name / "notes.md"]
 
 
-def rebuild(name: str, out: Path, tables: Path | None) -> None:
+def rebuild(name: str, out: Path, tables: Path | None, run: Callable[..., int] = run_apart) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         arguments: list[object] = ["adapt", MODELS / "reading"] if name == "reading-en" else ["fit"]
         if name == "oxford-pitch":
             arguments += ["--keep", 2]
         elif name in AUDIO:
-            arguments += audio_arguments(name, tables or Path(scratch, "tables"))
-        run("voicescreen_training", *arguments, "--out", fitted := Path(scratch, name))
+            arguments += audio_arguments(name, tables or Path(scratch, "tables"), run)
+        if run("voicescreen_training", *arguments, "--out", fitted := Path(scratch, name)):
+            sys.exit(1)
         # Only what is served is kept: the predictions name speakers.
         (out / name).mkdir(parents=True, exist_ok=True)
         for stale in (out / name).glob("*.png"):

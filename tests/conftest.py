@@ -4,8 +4,10 @@ from pathlib import Path
 import polars as pl
 import pytest
 from hypothesis import settings
+from joblib import cpu_count
 
 import voicescreen
+from tests.drawing import drawing
 from tests.servers import run_train, serving
 from tests.synthetic import cohort
 from voicescreen.common.garbage import collect_seldom
@@ -61,9 +63,21 @@ def clinic_folder(tmp_path_factory):
     )
     table.write_csv(root / "cohort.csv")
     options = "--speaker who --label ill --repeats 1 --jobs 1 --out clinic".split()
-    result = run_train("fit", "cohort.csv", *options, cwd=root)
+    with drawing():
+        result = run_train("fit", "cohort.csv", *options, cwd=root)
     assert result.returncode == 0, result.stderr
     return root / "clinic"
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _undrawn():
+    with drawing(is_wanted=False):
+        yield
+
+
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since many tests wait for a server or a browser."""
+    return min(cpu_count() + 1, 8)
 
 
 def pytest_addoption(parser):

@@ -262,6 +262,13 @@ class Pasted(BaseModel):
     measures: dict[str, float | str] = Field(description="Text where a cell is not a number.")
 
 
+class Sheet(BaseModel):
+    """A sheet of people, as text."""
+
+    columns: list[str]
+    rows: list[list[str | None]]
+
+
 class Study(BaseModel):
     """Every input row appears once, in `recordings` or in `errors`."""
 

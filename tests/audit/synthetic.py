@@ -32,7 +32,7 @@ class Run:
     folder: Path
 
     def text(self, name):
-        assert self.returncode == 0, self.output
+        assert self.exit_code == 0, self.output
         return (self.folder / name).read_text(encoding="utf-8")
 
     @property
@@ -42,7 +42,7 @@ class Run:
 
 def run_command(table, out, *options):
     result = run_train("audit", table, "--out", out, *options)
-    return Run(result.returncode, result.output, out)
+    return Run(result.returncode, result.stdout + result.stderr, out)
 
 
 def run_quickly(frame, folder, *options):

@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 
 from tests.audit.synthetic import FEATURES, cohort, run_quickly
+from tests.drawing import drawing
 
 MARKUP = r"<script>alert(1)</script> $\notmath{$ 声"
 
@@ -20,7 +21,8 @@ def leaky_table():
 
 @pytest.fixture(scope="module")
 def leaky(leaky_table, tmp_path_factory):
-    return run_quickly(leaky_table, tmp_path_factory.mktemp("leaky"))
+    with drawing():
+        return run_quickly(leaky_table, tmp_path_factory.mktemp("leaky"))
 
 
 def test_a_planted_identity_leak_is_found(leaky):

@@ -1,12 +1,14 @@
 """What a user does on the page, and how what it shows is compared with the API's answer."""
 
+import io
 import re
+import zipfile
 
 import pytest
 
 API_KEY = "a-key-for-tests"
 MARKUP = "<img src=x onerror=alert(1)><b>bold"
-PHONE, DESKTOP = {"width": 320, "height": 640}, {"width": 1200, "height": 600}
+PHONE, DESKTOP = {"width": 360, "height": 740}, {"width": 1366, "height": 650}
 CALLS = {
     "refer": "Refer for follow-up",
     "clear": "No follow-up indicated",
@@ -69,8 +71,49 @@ def download(page, button):
     return started.value.path().read_bytes()
 
 
+def start_study(page, language="it", *, blind=False, kept=False, people=()):
+    open_tab(page, "Voice")
+    page.select_option("#study-language", language)
+    page.set_checked("#study-blind", blind)
+    page.set_checked("#study-kept", kept)
+    press(page, "Start")
+    for person in people:
+        add_person(page, person)
+
+
+def add_person(page, person):
+    box = page.locator("[role=tabpanel]:visible").get_by_label("The next person’s id")
+    box.fill(person)
+    box.press("Enter")
+
+
+def choose_person(page, person):
+    page.locator("#people .opener", has=page.get_by_text(person, exact=True)).click()
+
+
+def act_on_take(page, name, verb, to=None):
+    page.get_by_label(f"More for {name}").click()
+    if to:
+        page.get_by_label(f"Whose {name} really is").select_option(label=to)
+    press(page, f"{verb} {name}")
+
+
+def export(page):
+    return zipfile.ZipFile(io.BytesIO(download(page, "Export")))
+
+
+def title(page):
+    wait_for_result(page)
+    return page.text_content("#subject")
+
+
+def assert_no_result(page):
+    for part in ("#call", "#print", "#peek strong"):
+        assert not page.locator(part).is_visible()
+
+
 def wait_for_result(page):
-    page.wait_for_selector("#output:not([aria-busy]) #result")
+    page.wait_for_selector("#output:not([aria-busy]) #result:not(.withheld)")
 
 
 def assert_rounds(text, *values):
@@ -88,7 +131,9 @@ def assert_shows(page, verdict):
     text = page.evaluate(_TEXTS).get
     assert text("#call") == CALLS[verdict["call"]] + " (borderline)" * verdict["borderline"]
     assert_rounds(text("#retake") or "", *verdict["retake_interval"] or ())
-    assert text("#summary") == verdict["summary"]
+    assert ("one more take" in text("#next")) == ("one more take" in verdict["summary"]) or (
+        "one take alone" in text("#next")
+    )
     assert_rounds(text("#risk"), verdict["risk"])
     assert_rounds(text("#interval"), 95, *verdict["risk_interval"])
     reason, percentile = verdict["no_call_reason"], verdict["healthy_percentile"]

@@ -68,20 +68,27 @@ def visit(tab, dialogs):
         sites.append(site)
         tab.emulate_media(color_scheme=scheme)
         tab.set_viewport_size(viewport)
+        tab.goto("about:blank")  # or a change of the fragment alone would load nothing
         tab.goto(site + path)
         return tab
 
     for event, listener in listeners.items():
         tab.on(event, listener)
     yield open_site
+    tab.context.set_offline(False)
+    tab.goto("about:blank")
+    storage = tab.context.new_cdp_session(tab)
+    for site in sites:
+        storage.send("Storage.clearDataForOrigin", {"origin": site, "storageTypes": "indexeddb"})
     for event, listener in listeners.items():
         tab.remove_listener(event, listener)
     tab.unroute_all()
-    tab.context.set_offline(False)
     tab.context.clear_permissions()
     assert faults == []
     assert [each for each in messages if "Content Security Policy" in each] == []
-    assert [each for each in addresses if not each.startswith((*sites, "blob:", "data:"))] == []
+    assert [
+        each for each in addresses if not each.startswith((*sites, "blob:", "data:", "about:"))
+    ] == []
 
 
 @pytest.fixture

@@ -4,7 +4,10 @@ import json
 
 from playwright.sync_api import expect
 
-from tests.browser.actions import API_KEY, assert_shows, field, open_tab, press
+from tests.browser.actions import API_KEY, assert_shows, field, press, start_study
+from tests.synthetic import oxford_like
+from tests.workbooks import sheets_of
+from voicescreen.http.jobs import Form
 
 
 def give_key(page, key):
@@ -34,6 +37,7 @@ def test_an_own_model_appears_and_the_key_is_asked_for_once(visit, clinic_server
     assert (
         page.evaluate("localStorage.length + sessionStorage.length + document.cookie.length") == 0
     )
+    assert page.evaluate("indexedDB.databases()") == []
 
 
 def test_asking_for_the_key_swallows_no_digit(visit, clinic_server):
@@ -64,6 +68,19 @@ def test_swagger_runs_an_example_with_the_key(visit, clinic_server, model):
     assert shown == clinic_server.client.post("/v1/screen", json=example).json()
 
 
+def test_swagger_takes_a_table_and_offers_the_workbook_as_a_download(visit, server):
+    page = visit(server.url, "/docs")
+    page.locator('[data-path="/v1/screen/batch"]').click()
+    page.get_by_label("Request content type").select_option("application/octet-stream")
+    table = {"name": "a.csv", "mimeType": "text/csv", "buffer": oxford_like(3).write_csv().encode()}
+    page.set_input_files(".opblock input[type=file]", table)
+    page.locator(".response-control-media-type select").first.select_option(Form.WORKBOOK.value)
+    press(page, "Execute")
+    with page.expect_download() as started:
+        page.get_by_role("link", name="Download file").click()
+    assert len(sheets_of(started.value.path().read_bytes())["recordings"]) == 3
+
+
 def test_it_works_under_a_prefix_but_recording_needs_https(tab, visit, client, example):
     site = "http://clinic.test/screening"  # never looked up: the route below answers for it
 
@@ -76,7 +93,7 @@ def test_it_works_under_a_prefix_but_recording_needs_https(tab, visit, client, e
     page = visit(site)
     press(page, "Patient-like")
     assert_shows(page, client.post("/v1/screen", json=example).json())
-    open_tab(page, "Voice")
+    start_study(page, people=["P1"])
     press(page, "Record")
     expect(page.locator("#microphone-error")).to_contain_text("HTTPS")
 

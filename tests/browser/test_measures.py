@@ -5,10 +5,13 @@ from playwright.sync_api import expect
 
 from tests.browser.actions import (
     MARKUP,
+    add_person,
+    as_rows,
     assert_rounds,
     assert_shows,
     error_beside,
     field,
+    paste,
     press,
     wait_for_result,
 )
@@ -84,9 +87,10 @@ def test_a_refusal_appears_beside_its_field_in_the_pages_words(page, client, exa
         expect(page.locator("#result")).to_be_hidden()
 
     field(page, JITTER).fill("0,007")
-    page.fill("#recording-id", MARKUP)
     assert_shows(page, screen(client, example | {JITTER: 0.007}))
     expect(error_beside(page, JITTER)).to_be_empty()
+    add_person(page, MARKUP)
+    paste(page, as_rows(example))
     expect(page.locator("#subject")).to_have_text(MARKUP)
 
 

@@ -10,26 +10,17 @@
     return response;
   };
 
-  const all = (selector) => [...document.querySelectorAll(selector)];
   const text = (id) => document.getElementById(id).textContent;
-  const value = (id) => document.getElementById(id).value;
-  const inputs = {
-    Measures: () => [
-      value("recording-id"),
-      all("[data-measure]").flatMap((box) => (box.value ? [[box.dataset.measure, box.value]] : [])),
-    ],
-    Table: () => [text("table-name"), value("speaker-column")],
-    Voice: () => [
-      value("person-id"),
-      all("#takes li:not(.together) .name").map((each) => each.textContent),
-    ],
-  };
   window.seen = new Set();
   const look = () => {
     if (!document.getElementById("call").checkVisibility({ visibilityProperty: true })) return;
-    const tab = all("[role=tab][aria-selected=true]")[0].textContent;
-    const result = ["subject", "risk", "origin"].map(text);
-    window.seen.add(JSON.stringify([tab, value("model"), inputs[tab](), ...result]));
+    const tab = document.querySelector("[role=tab][aria-selected=true]").textContent;
+    const input = {
+      Measures: () => document.getElementById("entry").selectedOptions[0].text,
+      Table: () => text("table-name"),
+      Voice: () => text("person-name"),
+    };
+    window.seen.add(JSON.stringify([tab, input[tab](), ...["subject", "risk", "origin"].map(text)]));
   };
   const everything = { subtree: true, childList: true, attributes: true };
   new MutationObserver(look).observe(document.body, everything);

@@ -70,7 +70,7 @@ def test_answers_that_are_never_read_do_not_pile_up(example):
 
 def test_every_kind_of_silent_client_is_cut_off_and_a_lost_answer_is_logged(example):
     table = oxford_like(4000).write_csv().encode()
-    with serving(stall_seconds=1) as server, ExitStack() as stack:
+    with serving(stall_seconds=1, idle_seconds=3) as server, ExitStack() as stack:
         for sent in (b"", b"POST /v1/screen HTTP/1.1\r\nHo"):
             connect(stack, server).sendall(sent)
         refused = begin(stack, server, "/v1/screen?x=1", b"", 500)
@@ -85,7 +85,7 @@ def test_every_kind_of_silent_client_is_cut_off_and_a_lost_answer_is_logged(exam
 
 def test_a_client_that_asks_for_files_and_reads_none_is_cut_off():
     script = b"GET /swagger/swagger-ui-bundle.js HTTP/1.1\r\nHost: x\r\n\r\n"
-    with serving(stall_seconds=1) as server, ExitStack() as stack:
+    with serving(stall_seconds=1, idle_seconds=3) as server, ExitStack() as stack:
         connect(stack, server).sendall(script * 10)  # one alone fits in the system's buffer
         wait_until(lambda: only_listens(server), 20)
 

@@ -4,8 +4,6 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-import polars as pl
-
 from tests.audio.synthetic import encode, vowel
 from tests.programs import program
 
@@ -25,7 +23,7 @@ def test_schemathesis_finds_no_500_and_no_response_outside_the_schema(server, tm
         cwd=tmp_path,
     )
     assert result.returncode == 0, result.stdout
-    assert "Tested: 26" in result.stdout
+    assert "Tested: 27" in result.stdout
 
 
 def test_a_generated_client_screens_one_recording_a_study_and_audio(server, tmp_path, example):
@@ -61,8 +59,6 @@ def test_a_generated_client_screens_one_recording_a_study_and_audio(server, tmp_
     assert single.sync(client=client, body=measures).risk == risk
 
     assert batch.sync(client=client, body=[measures]).recordings[0].risk == risk
-    table = types.File(io.BytesIO(pl.DataFrame([example]).write_csv().encode()), "study.csv")
-    assert batch.sync(client=client, body=table).recordings[0].risk == risk
     takes = [types.File(io.BytesIO(encode(vowel(seed=n))), f"{n}.wav") for n in range(2)]
     assert (
         audio.sync(client=client, body=models.V1ScreenAudioBody(file=takes)).speakers[0].recordings

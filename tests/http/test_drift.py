@@ -25,9 +25,9 @@ def test_one_shifted_measure_is_found_at_any_stated_share_of_patients(patients):
 
 
 def after(client, frame):
-    client.get("/metrics")
-    client.post("/v1/screen/batch?explain=none", content=frame.write_csv())
-    text = client.get("/metrics").text
+    for _ in range(2):  # the first is judged with whatever came before it
+        client.post("/v1/screen/batch?explain=none", content=frame.write_csv())
+        text = client.get("/metrics").text
     return float(re.search(r'drifted_measures\{model="oxford",.*\} (.*)', text)[1]), text
 
 

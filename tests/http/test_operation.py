@@ -34,7 +34,7 @@ def test_with_a_key_every_screening_route_needs_it_and_cross_origin_is_by_list(c
     ) as server:
         paths = server.client.get("/openapi.json").json()["paths"]
         routes = [path for path, methods in paths.items() if "post" in methods]
-        assert len(routes) == 21
+        assert len(routes) == 22
         assert all(paths[route]["post"]["security"] for route in routes)
         for route in routes:
             for header in ("", "Bearer wrong", "Basic s3cret", "Bearer é".encode()):

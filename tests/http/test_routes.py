@@ -45,10 +45,8 @@ def test_each_model_describes_itself_and_its_examples_get_their_calls(client):
         examples = [one | {"language": each["language"]} for one in each["examples"].values()]
         calls = [client.post(f"{route}/screen", json=one).json()["call"] for one in examples]
         assert calls == [lowest[each["name"]], "refer" if each["makes_calls"] else "inconclusive"]
-        for batch in (f"{route}/screen/batch", f"{route}/batch"):
-            assert [
-                r["call"] for r in client.post(batch, json=examples).json()["recordings"]
-            ] == calls
+        study = client.post(f"{route}/screen/batch", json=examples).json()
+        assert [each["call"] for each in study["recordings"]] == calls
 
 
 def test_swagger_needs_no_outside_file_and_shows_units_and_examples(client):

@@ -5,7 +5,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
-from tests.servers import free_port, run
+from tests.servers import free_port, run_apart
 from voicescreen import InputError
 from voicescreen_training.cohort.datasets import download
 
@@ -40,7 +40,7 @@ def test_without_a_network_the_command_says_where_to_put_the_file(tmp_path, monk
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     nowhere = f"http://127.0.0.1:{free_port()}/parkinsons.data"
-    result = run(
+    result = run_apart(
         "voicescreen-train", "fit", "--out", tmp_path / "out", data=tmp_path, oxford_url=nowhere
     )
     assert result.returncode == 1

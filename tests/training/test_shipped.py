@@ -2,16 +2,15 @@
 
 import functools
 import json
-import subprocess
-import sys
 from pathlib import Path
 
 import polars as pl
 import pytest
 
 import voicescreen
+from models import rebuild
 from tests.nested import leaves
-from tests.servers import run_train
+from tests.servers import run, run_train
 from voicescreen.audio import TASKS
 
 MODELS = Path(__file__).parents[2] / "models"
@@ -24,6 +23,11 @@ def content(folder):
     return leaves(stored)
 
 
+def _run_here(package, *arguments):
+    command = "voicescreen" + "-train" * package.endswith("training")
+    return run(command, *arguments, "--jobs", 1).returncode
+
+
 @pytest.fixture(scope="module")
 def rebuilt(cohorts, tmp_path_factory):
     """Gives a folder with that model and, under `tables`, the measures of its recordings."""
@@ -31,8 +35,7 @@ def rebuilt(cohorts, tmp_path_factory):
 
     @functools.cache
     def rebuilt(name):
-        options = ["--out", root, "--tables", root / "tables"]
-        subprocess.run([sys.executable, MODELS / "rebuild.py", name, *options], check=True)
+        rebuild.rebuild(name, root, root / "tables", _run_here)
         return root
 
     return rebuilt

@@ -10,6 +10,7 @@ import pytest
 from sklearn.metrics import brier_score_loss, recall_score, roc_auc_score
 
 import voicescreen
+from tests.drawing import drawing
 from tests.servers import run, run_train
 from tests.synthetic import cohort, oxford_like
 from tests.training.simulated import simulated
@@ -237,7 +238,9 @@ def test_only_the_predictions_name_speakers_and_users_text_stays_text(clinic_fol
         tmp_path / "<b>.csv"
     )
     options = "--speaker who --label ill --out v".split()
-    assert not run_train("validate", clinic_folder, "<b>.csv", *options, cwd=tmp_path).returncode
+    with drawing():
+        ran = run_train("validate", clinic_folder, "<b>.csv", *options, cwd=tmp_path)
+    assert ran.returncode == 0
     files = [path for path in (tmp_path / "v").rglob("*") if path.is_file()]
     assert [path.name for path in files if b"person0" in path.read_bytes()] == ["predictions.csv"]
     page = (tmp_path / "v/validation.html").read_text()

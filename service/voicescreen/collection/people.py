@@ -19,7 +19,7 @@ from voicescreen.errors import InputError
 from voicescreen.tables import people as who
 from voicescreen.tables.people import DISPUTED, SPEAKER, agreed_details, speakers_in
 
-_HEADER_WORDS = {SPEAKER, "id", "age", "sex", "gender"}
+HEADER_WORDS = {SPEAKER, "id", "age", "sex", "gender"}
 _NAMES_PEOPLE = re.compile(r"(?i)id\b|speaker|patient|subject|participant")
 _MOST_PARTS, _PARTS_IN_AN_ID = 8, 3
 
@@ -29,7 +29,7 @@ def join_people(
 ) -> pl.DataFrame:
     """Add the sheet's columns, and a speaker for each file that has a row there."""
     try:
-        people = read_columns(sheet, _HEADER_WORDS, tab)
+        people = read_columns(sheet, HEADER_WORDS, tab)
         own = [n for n in columns.columns if n not in (PATH, FOLDER) and column_called(people, n)]
         known = column_called(columns, SPEAKER) or next(iter(own), None)
         places = {pattern or "": columns[known]} if known else dict(_places(files))

@@ -15,7 +15,7 @@ from voicescreen.errors import InputError
 from voicescreen.scoring.inputs import EXTRACTOR_FIELD
 from voicescreen.tables import ROW, SURPLUS, Wanted, read_table
 from voicescreen.tables.cells import cells_of, text_at
-from voicescreen.tables.table import MISSHAPEN, only_sheet
+from voicescreen.tables.table import MISSHAPEN, NO_LIMITS, Limits, only_sheet
 
 PATH, FOLDER = "path", "folder"
 
@@ -25,9 +25,11 @@ MEASURED_KEYS = BOOKKEEPING.union(map(name_key, (*_MEASURES, *EQUIPMENT_COLUMNS)
 """The columns that measuring fills in."""
 
 
-def read_columns(source: Path | bytes, wanted: Collection[str], sheet: str | None) -> pl.DataFrame:
+def read_columns(
+    source: Path | bytes, wanted: Collection[str], sheet: str | None, limits: Limits = NO_LIMITS
+) -> pl.DataFrame:
     """The named columns, less those that measuring fills in. Twins gain their places."""
-    with read_table(source, Wanted(frozenset(wanted), sheet=sheet)) as table:
+    with read_table(source, Wanted(frozenset(wanted), sheet=sheet), limits) as table:
         frame = pl.concat(table.chunks)
     for row, surplus in frame.filter(frame[SURPLUS] != 0)[ROW, SURPLUS].iter_rows():
         raise InputError(f"In row {row}: {MISSHAPEN[surplus].message}")

@@ -16,7 +16,7 @@ from starlette.exceptions import HTTPException
 
 from voicescreen.audio import why_not_installed
 from voicescreen.errors import VoicescreenError
-from voicescreen.http.descriptions import measures_schema, schema_name
+from voicescreen.http.descriptions import measures_schema, schema_name, with_table_uploads
 from voicescreen.http.errors import handle_error
 from voicescreen.http.metrics import Metrics
 from voicescreen.http.models import models_router
@@ -89,12 +89,12 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         return Response(shared.metrics.render(), media_type=CONTENT_TYPE_LATEST)
 
     @app.get("/openapi.json", include_in_schema=False)
-    def openapi() -> dict[str, Any]:
+    def openapi(uploads: bool = False) -> dict[str, Any]:
         document = app.openapi()
         components = document["components"]
         for name, each in served.items():
             components["schemas"][schema_name(name)] = measures_schema(each.model)
-        return document
+        return with_table_uploads(document) if uploads else document
 
     if settings.cors_origins:
         app.add_middleware(
@@ -132,10 +132,11 @@ def _mount_screening(app: FastAPI, served: dict[str, Served], shared: Shared) ->
     defaults = ScreeningRoutes(default, shared, audio_models(served, settings))
     mount.tables("/v1", "Screening", defaults)
     mount.audio("/v1", "Screening", defaults)
+    mount.reading("/v1/sheets/read", "Screening", defaults.read_sheet, "Read a list of people")
     for name, each in served.items():
         place = f"/v1/models/{name}", f"Model {name}", ScreeningRoutes(each.model, shared)
         mount.tables(*place)
         # A model that takes no audio has the route too, to say why not.
         mount.audio(*place, is_listed=not each.model.why_not_audio)
-        mount.own_routes(*place)
+        mount.reading(f"{place[0]}/read", place[1], place[2].read, "Read a pasted row")
     app.add_middleware(Shortcuts, by_path=mount.shortcuts)

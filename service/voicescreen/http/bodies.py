@@ -101,7 +101,9 @@ async def _read_form(
     except FormParserError:
         raise InputError("The multipart form is malformed. Upload each file as `file`.") from None
     if not ends:
-        message = "The upload was cut short before the end of its last file. Send it again."
+        message = (
+            "The upload was cut short before the end of its last file. Send each `file` again."
+        )
         raise InputError.of([Problem("incomplete_upload", message, "file")])
     if fields or {each.field_name for each in files} != {b"file"}:
         message = (

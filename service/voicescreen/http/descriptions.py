@@ -1,5 +1,6 @@
 """What the service says about a model, to programs and in its OpenAPI document."""
 
+from copy import deepcopy
 from itertools import pairwise
 from typing import Any
 
@@ -14,6 +15,7 @@ from voicescreen.scoring.wording import NOTICE, STABLE_FROM, Limit, conditions, 
 from voicescreen.settings import MIB, Settings
 
 TEXT, FILE = {"type": "string"}, {"type": "string", "format": "binary"}
+ANY_FILE = {"application/octet-stream": {"schema": FILE}}
 
 
 class Band(BaseModel):
@@ -215,13 +217,17 @@ def batch_content(model: LoadedModel) -> dict[str, Any]:
         {"id": name, "speaker": f"speaker-{number}", **measures}
         for number, (name, measures) in enumerate(model.spec.examples.items(), 1)
     ]
-    return {
-        "application/json": {
-            "schema": {"type": "array", "items": _reference(model)},
-            "example": example,
-        },
-        "application/octet-stream": {"schema": FILE},  # any table, since its content tells its kind
-    }
+    schema = {"type": "array", "items": _reference(model)}
+    return {"application/json": {"schema": schema, "example": example}}
+
+
+def with_table_uploads(document: dict[str, Any]) -> dict[str, Any]:
+    """For Swagger UI. A generated Python client breaks on a body that is a list or a file."""
+    document = deepcopy(document)
+    for path, methods in document["paths"].items():
+        if path.endswith("/screen/batch"):
+            methods["post"]["requestBody"]["content"] |= ANY_FILE
+    return document
 
 
 def audio_form() -> dict[str, Any]:

@@ -16,7 +16,7 @@ from voicescreen.audio import load_libraries, outcome_of, segmentation
 from voicescreen.audio.quality import REFUSAL_FIELDS
 from voicescreen.errors import InputError, NotInstalledError, Problem
 from voicescreen.http.queries import AudioQuery, BatchQuery, StudyQuery
-from voicescreen.results import Options, Pasted, TableChoices
+from voicescreen.results import Options, Pasted, Sheet, TableChoices
 from voicescreen.scoring.loaded_model import LoadedModel, Recording
 from voicescreen.scoring.tally import Tally
 
@@ -117,6 +117,16 @@ def read_pasted(model: LoadedModel, data: bytes) -> Pasted:
         if (text := text_at(table.first, column)[0]) is not None
     }
     return Pasted(id=rows.labels["id"][0] or rows.labels["speaker"][0], measures=measures)
+
+
+def read_sheet(data: bytes, sheet: str | None) -> Sheet:
+    from voicescreen.collection.people import HEADER_WORDS
+    from voicescreen.collection.sheets import read_columns
+    from voicescreen.tables.table import Limits
+
+    limits = Limits(_PASTED_ROWS, _PASTED_BYTES, "Give one day's list at a time.")
+    people = read_columns(data, HEADER_WORDS | {"group"}, sheet, limits)
+    return Sheet(columns=people.columns, rows=[*map(list, people.iter_rows())])
 
 
 def screen_audio(

@@ -43,7 +43,7 @@ def mount_pages(app: FastAPI) -> None:
     @app.get("/docs", include_in_schema=False)
     async def docs() -> HTMLResponse:
         return get_swagger_ui_html(
-            openapi_url="openapi.json",
+            openapi_url="openapi.json?uploads=true",
             title="voicescreen API",
             swagger_js_url="swagger/swagger-ui-bundle.js",
             swagger_css_url="swagger/swagger-ui.css",

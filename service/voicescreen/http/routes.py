@@ -68,10 +68,8 @@ class RouteMounter:
             include_in_schema=is_listed,
         )
 
-    def own_routes(self, prefix: str, tag: str, routes: ScreeningRoutes) -> None:
-        """Those that only a named model has."""
-        pasted = {"application/octet-stream": {"schema": descriptions.FILE}}
-        self._add(f"{prefix}/read", routes.read, pasted, tags=[tag], summary="Read a pasted row")
+    def reading(self, path: str, tag: str, endpoint: Any, summary: str) -> None:
+        self._add(path, endpoint, descriptions.ANY_FILE, tags=[tag], summary=summary)
 
     def _add(self, path: str, endpoint: Any, content: dict[str, Any], **details: Any) -> APIRoute:
         details.setdefault("responses", REFUSALS)

@@ -27,7 +27,7 @@ from voicescreen.http.queries import (
 )
 from voicescreen.http.transfers import HeavyResponse, Transfers
 from voicescreen.http.workers import Workers
-from voicescreen.results import Pasted
+from voicescreen.results import Pasted, Sheet
 from voicescreen.scoring.choice import choose_model
 from voicescreen.scoring.loaded_model import LoadedModel
 from voicescreen.scoring.tally import Tally
@@ -131,6 +131,11 @@ class ScreeningRoutes:
         _pin(request.scope, query.version, [self.model])
         body = await read_small_body(request.receive, self._shared.uploads)
         return await self._shared.workers.run(request, jobs.read_pasted, self.model, body)
+
+    async def read_sheet(self, request: Request, sheet: str = "") -> Sheet:
+        """Read a list of people from CSV or a workbook, whose `sheet` may be named."""
+        [(_, data)] = await self._uploads(request, most=1)
+        return await self._shared.workers.run(request, jobs.read_sheet, data, sheet or None)
 
     async def _uploads(self, request: Request, most: int) -> list[jobs.Upload]:
         self._shared.workers.refuse_if_full()  # before the upload too, to spare its trouble

@@ -19,7 +19,7 @@ from voicescreen.errors import InputError
 from voicescreen.tables.cells import without_empty_rows
 from voicescreen.tables.delimited import read_delimited
 from voicescreen.tables.records import read_records
-from voicescreen.tables.table import Limits, Table, Wanted, chunk_rows, typed_table
+from voicescreen.tables.table import NO_LIMITS, Limits, Table, Wanted, chunk_rows, typed_table
 from voicescreen.tables.text import lines_of
 from voicescreen.tables.workbook import read_workbook
 
@@ -33,16 +33,13 @@ _UNREADABLE = (
     zipfile.BadZipFile,
     zlib.error,
 )
-_NO_LIMITS = Limits()
 # A title may start with a bracket too, as in "[Study 1]" or "[2024]".
 _JSON_START = re.compile(rb'\s*((//|#|```).*\n\s*)*(\{|\[\s*($|[]["{]|null|-?[\d.eE+-]+\s*,))')
 _ENCODING_MARKS = b"\0\xef\xbb\xbf\xfe\xff"  # without them, JSON starts alike in every encoding
 
 
 @contextmanager
-def read_table(
-    source: Path | bytes, wanted: Wanted, limits: Limits = _NO_LIMITS
-) -> Iterator[Table]:
+def read_table(source: Path | bytes, wanted: Wanted, limits: Limits = NO_LIMITS) -> Iterator[Table]:
     """Open CSV, TSV, xlsx, Parquet or JSON, gzipped or not."""
     source = rereadable(source) if isinstance(source, Path) else source
     with io.BytesIO(source) if isinstance(source, bytes) else source.open("rb") as file:

@@ -61,6 +61,9 @@ class Limits:
             )
 
 
+NO_LIMITS = Limits()
+
+
 @dataclass(frozen=True)
 class Wanted:
     """How to know the table, and its header. Names are as `name_key` writes them."""

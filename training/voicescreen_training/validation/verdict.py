@@ -141,7 +141,7 @@ def _speakers_needed(measured: Measured, claims: list[_Claim]) -> Speakers | Non
     """If the figures here are the truth. For a kind of speaker that is absent, the model's are."""
     cohort, auc = measured.cohort, measured.speaker.auc
     needed = {"sensitivity": cohort.patients, "specificity": cohort.healthy}
-    open_ = (each for each in claims if not (each.is_confirmed or each.has_failed))
+    open_ = (each for each in claims if not each.has_failed)
     guesses = [(each.figure, never_certain(each.here.value, needed[each.figure])) for each in open_]
     for figure in (figure for figure, count in needed.items() if not count):
         own = getattr(measured.model.recording, figure)

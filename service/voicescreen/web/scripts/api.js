@@ -7,6 +7,9 @@ export const FORMS = {
   csv: "text/csv",
 };
 
+export const SMALLER =
+  "Split a table, or save a recording as FLAC. The command `voicescreen screen` takes larger files.";
+
 // How long to wait for an answer: a while for any, and longer for one that takes real work.
 const PATIENCE_SECONDS = 15;
 const HEAVY_SECONDS = 30;
@@ -42,18 +45,20 @@ export const listModels = () => parsed(request("v1/models", {}, PATIENCE_SECONDS
 export const readPasted = (model, text, signal) =>
   parsed(post(`${routeOf(model)}/read`, text, {}, { signal }));
 
+export const readSheet = (sheet, name) => parsed(post("v1/sheets/read", sheet, { sheet: name }, {}));
+
 /** The explained verdict for one recording, or for a speaker's recordings together. */
-export async function screenSubject(model, { level, recordings, language }, options, signal) {
-  const query = { ...options, language };
-  if (level === "speaker") return (await screenSpeaker(model, recordings, query, signal)).speakers[0];
-  const body = JSON.stringify(recordings[0]);
-  return parsed(post(`${routeOf(model)}/screen`, body, pinned(model, query), { signal }));
+export async function screenSubject(model, { level, recordings, language, isNew }, options, signal) {
+  const query = { ...options, language, count: isNew?.() ?? false };
+  const rows = recordings.map((each) => ({ ...each, speaker: "1" }));
+  if (level === "speaker") return (await screenRows(model, rows, query, signal)).speakers[0];
+  return parsed(post(`${routeOf(model)}/screen`, JSON.stringify(recordings[0]), pinned(model, query), { signal }));
 }
 
-/** A study of one speaker, from the measures of each recording. */
-export async function screenSpeaker(model, recordings, query, signal) {
-  const rows = JSON.stringify(recordings.map((each) => ({ ...each, speaker: "1" })));
-  const study = await parsed(screenTable(model, rows, { ...query, speaker: "speaker" }, { signal }));
+/** A study of recordings that have been counted already. Each row has its `speaker`. */
+export async function screenRows(model, rows, query, signal) {
+  const all = { ...query, speaker: "speaker", count: false };
+  const study = await parsed(screenTable(model, JSON.stringify(rows), all, { signal }));
   if (study.errors.length) throw new Refusal(study.errors[0].message);
   return study;
 }
@@ -63,15 +68,15 @@ export const screenTable = (model, table, query, options) =>
 
 /** The name of the model that a table from `voicescreen measure` is for. */
 export async function modelFor(table, query, signal) {
-  const study = await parsed(post("v1/screen/batch", table, { ...query, explain: "none" }, { signal }));
+  const study = await parsed(post("v1/screen/batch", table, { ...query, explain: "none", count: false }, { signal }));
   return study.recordings[0]?.model.name;
 }
 
-/** One person's files. The service hears the task, and its answer holds the measures. */
-export function measureAudio(files, signal) {
+/** One person's takes. Without a `model`, the service hears the task. Its answer holds the measures. */
+export function measureAudio(model, takes, query) {
   const form = new FormData();
-  for (const { name, bytes } of files) form.append("file", new Blob([bytes]), name);
-  return parsed(post("v1/screen/audio", form, { explain: "none" }, { signal }));
+  for (const { name, audio } of takes) form.append("file", audio, name);
+  return parsed(post(`${model ? routeOf(model) : "v1"}/screen/audio`, form, { ...query, explain: "none" }, {}));
 }
 
 function post(route, body, query, { signal, accept = "application/json" }) {
@@ -118,6 +123,9 @@ async function refusalIn(answer, status) {
   const { detail } = await parsed(answer).catch(() => ({}));
   if (status === 409) return new Refusal("The service now has another model. Reload the page.");
   if (status === 503) return new Refusal("The service is busy. Try again in a moment.");
+  if (status === 413 && !Array.isArray(detail)) {
+    return new Refusal(`A proxy on the way refused this as too large. Whoever runs the service can raise its limit. ${SMALLER}`);
+  }
   if (!Array.isArray(detail)) return new Refusal(`The service failed (code ${status}). Try again.`);
   return new Refusal(detail.map(({ msg, ctx }) => ctx?.cause ?? msg).join(" "), detail, status);
 }

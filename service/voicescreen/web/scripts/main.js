@@ -2,7 +2,7 @@
 
 import { listModels } from "./api.js";
 import { byId, fill } from "./dom.js";
-import { counted } from "./format.js";
+import { counted, languageName } from "./format.js";
 import { startMeasures } from "./inputs/measures.js";
 import { startTable } from "./inputs/table.js";
 import { startVoice } from "./inputs/voice.js";
@@ -10,16 +10,13 @@ import { prevalence, showSubject } from "./result/panel.js";
 import { startTabs } from "./tabs.js";
 
 function optionFor(model) {
-  if (!model) return new Option("By what is heard", "");
   const used = model.inputs.filter((input) => input.required);
   return new Option(`${model.name} (${counted(used.length, "measure")})`, model.name);
 }
 
-const LANGUAGE_NAMES = new Intl.DisplayNames("en", { type: "language" });
-
 function languageOptions(models) {
   const codes = new Set(models.map((model) => model.language).filter(Boolean));
-  const known = [...codes].map((code) => new Option(LANGUAGE_NAMES.of(code), code));
+  const known = [...codes].map((code) => new Option(languageName(code), code));
   return [new Option("Choose…", ""), ...known, new Option("Another language", "")];
 }
 
@@ -32,13 +29,13 @@ function start(models) {
   const languageOf = (way) => languages.options[way.language].value;
 
   function show(way) {
-    const model = way.model ?? way.subject.model;
-    languages.parentNode.hidden = !model.language && !model.task?.prompt.passage;
-    showSubject(model, { language: languageOf(way), ...way.subject });
+    choice.parentNode.hidden = !way.model;
+    languages.parentNode.hidden = !way.model?.language;
+    showSubject(way.model ?? way.subject.model, { language: languageOf(way), ...way.subject });
   }
 
-  function addWay(name, startWay, offered, model) {
-    const way = { offered, model, language: 0 };
+  function addWay(name, startWay, model) {
+    const way = { model, language: 0 };
     const present = (subject) => {
       way.subject = subject;
       if (way === current) show(way);
@@ -49,17 +46,19 @@ function start(models) {
   }
 
   const usual = models.find((model) => model.is_default);
-  addWay("measures", startMeasures, models, usual);
-  addWay("table", startTable, models, usual);
-  // With no model, the service hears the task, and the subject says which model answered.
-  addWay("voice", startVoice, [null, ...models.filter((model) => model.takes_audio)], null);
+  addWay("measures", startMeasures, usual);
+  addWay("table", startTable, usual);
+  addWay("voice", startVoice, null); // a study has its own language, and its subjects their model
 
+  fill(choice, models.map(optionFor));
   startTabs(document.querySelector("[role=tablist]"), (name) => {
     if (ways[name] === current) return;
-    current?.leave?.();
+    const last = current;
     current = ways[name];
-    fill(choice, current.offered.map(optionFor)).value = current.model?.name ?? "";
+    last?.leave?.();
+    choice.value = current.model?.name ?? "";
     languages.selectedIndex = current.language;
+    current.enter?.();
     show(current);
   });
   languages.addEventListener("change", () => {
@@ -68,8 +67,15 @@ function start(models) {
     else show(current);
   });
   choice.addEventListener("change", () => {
-    current.model = current.offered[choice.selectedIndex];
+    current.model = models[choice.selectedIndex];
     current.use(current.model);
+  });
+  // A link to the result must not take the tab's address away.
+  addEventListener("click", (event) => {
+    if (!event.target.closest("a[href='#output']")) return;
+    event.preventDefault();
+    byId("output").focus({ preventScroll: true });
+    byId("output").scrollIntoView();
   });
   byId("workspace").hidden = false;
 }

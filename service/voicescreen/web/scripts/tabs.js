@@ -2,17 +2,24 @@
 
 import { byId } from "./dom.js";
 
-/** Calls `onSelect` with the id of the chosen panel, starting with the first. */
+/** Calls `onSelect` with the id of the chosen panel. Each has an address, as in `#/voice`. */
 export function startTabs(list, onSelect) {
   const tabs = [...list.children];
+  const panelOf = (tab) => tab.getAttribute("aria-controls");
+  const addressed = () => tabs.find((tab) => location.hash.replace(/^#\/?/, "") === panelOf(tab));
 
-  function select(chosen) {
+  function show(chosen) {
     for (const tab of tabs) {
       tab.ariaSelected = tab === chosen;
       tab.tabIndex = tab === chosen ? 0 : -1;
-      byId(tab.getAttribute("aria-controls")).hidden = tab !== chosen;
+      byId(panelOf(tab)).hidden = tab !== chosen;
     }
-    onSelect(chosen.getAttribute("aria-controls"));
+    onSelect(panelOf(chosen));
+  }
+
+  function select(chosen) {
+    if (chosen !== addressed()) history.pushState(null, "", `#/${panelOf(chosen)}`);
+    show(chosen);
   }
 
   for (const [place, tab] of tabs.entries()) {
@@ -26,5 +33,6 @@ export function startTabs(list, onSelect) {
       select(next);
     });
   }
-  select(tabs[0]);
+  addEventListener("popstate", () => show(addressed() ?? tabs[0]));
+  show(addressed() ?? tabs[0]);
 }

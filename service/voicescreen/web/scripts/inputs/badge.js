@@ -1,12 +1,12 @@
-// A call, as the lists show it.
+// A call, as the lists show it. A view passes its own way to `make` an element.
 
 import { el } from "../dom.js";
 import { capitalised } from "../format.js";
 
-export const callBadge = ({ call, borderline }) =>
-  el(
+export const callBadge = ({ call, borderline }, make = el) =>
+  make(
     `span.badge.${call}${borderline ? ".borderline" : ""}`,
-    { title: borderline && "Borderline: record again" },
+    { title: borderline ? "Borderline" : null },
     capitalised(call),
-    borderline && el("span", { role: "img", "aria-label": "borderline" }, "?"),
+    borderline && make("span", { role: "img", "aria-label": "borderline" }, "?"),
   );

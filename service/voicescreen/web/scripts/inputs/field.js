@@ -6,6 +6,7 @@ import { numberOrText } from "../numbers.js";
 
 const SLIDER_STEPS = 200;
 
+/** `onEdit` gets the input, its new text, and whether that is only a what-if. */
 export function measureField(input, place, onEdit) {
   const id = `measure-${place}`;
   const [lowest, highest] = input.training_range;
@@ -43,12 +44,6 @@ export function measureField(input, place, onEdit) {
     message,
   );
 
-  function placeSlider() {
-    const value = numberOrText(box.value);
-    slider.classList.toggle("unset", typeof value !== "number");
-    slider.value = SLIDER_STEPS * along(value);
-  }
-
   /** With just enough digits to tell one step from the next. */
   function rounded(value) {
     const digits = 1 + Math.ceil(Math.log10(Math.abs(value / step) + 1) || 0);
@@ -56,34 +51,25 @@ export function measureField(input, place, onEdit) {
   }
 
   slider.addEventListener("input", () => {
-    box.value = Math.min(Math.max(rounded(lowest + step * slider.valueAsNumber), lowest), highest);
-    slider.classList.remove("unset");
-    onEdit(field);
+    const value = Math.min(Math.max(rounded(lowest + step * slider.valueAsNumber), lowest), highest);
+    onEdit(input, String(value), true);
   });
-  box.addEventListener("input", () => {
-    placeSlider();
-    onEdit(field);
-  });
+  box.addEventListener("input", () => onEdit(input, box.value, false));
   box.addEventListener("keydown", (event) => {
     const steps = { ArrowUp: 4, ArrowDown: -4 }[event.key];
     const value = numberOrText(box.value);
     // From the box's own value: the slider holds none when it is empty, refused or out of range.
     if (!steps || typeof value !== "number" || box.ariaInvalid === "true") return;
     event.preventDefault();
-    field.set(rounded(value + steps * step));
-    onEdit(field);
+    onEdit(input, String(rounded(value + steps * step)), true);
   });
 
-  const field = {
-    input,
-    element,
-    box,
-    message,
-    set(value = "") {
-      box.value = value;
-      placeSlider();
-    },
-  };
-  field.set();
-  return field;
+  function show(text, isWhatIf) {
+    if (box.value !== text) box.value = text;
+    const value = numberOrText(text);
+    element.classList.toggle("what-if", isWhatIf);
+    slider.classList.toggle("unset", typeof value !== "number");
+    slider.value = SLIDER_STEPS * along(value);
+  }
+  return { input, element, box, message, show };
 }

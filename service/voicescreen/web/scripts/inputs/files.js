@@ -1,9 +1,9 @@
-// Files that the user gives: chosen, or dropped anywhere on the page while their chooser is in view.
+// Files that the user gives: chosen, or dropped anywhere on the page while their `zone` is in view.
 
+import { SMALLER } from "../api.js";
 import { whole } from "../format.js";
 
-export function onFiles(chooser, receive) {
-  const zone = chooser.closest(".drop");
+export function onFiles(chooser, zone, receive) {
   const concernsUs = (event) => event.dataTransfer.types.includes("Files");
 
   chooser.addEventListener("change", () => {
@@ -29,10 +29,10 @@ export function onFiles(chooser, receive) {
 /** The file's bytes as they are now. A result must not change, or fail, when the disk does. */
 export async function bytesOf(file, { max_upload_bytes: most }) {
   if (file.size > most) {
-    throw new Error(`This file is over ${whole(most / 2 ** 20)} MB, which is the most that the service takes.`);
+    throw new Error(`This file is over ${whole(most / 2 ** 20)} MB, which is the most that the service takes. ${SMALLER}`);
   }
   try {
-    return new Uint8Array(await file.arrayBuffer());
+    return new Blob([await file.arrayBuffer()]);
   } catch {
     throw new Error("This is a folder, or cannot be read. Give the files themselves.");
   }

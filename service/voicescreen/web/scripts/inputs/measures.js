@@ -1,60 +1,91 @@
-// The form of measures, built from a model's description. Every edit is screened at once.
+// The form of measures, drawn from the entry on screen. Every edit is screened at once.
 
 import { newestOnly, readPasted } from "../api.js";
 import { byId, el, fill, pause } from "../dom.js";
 import { capitalised, counted, labelOf } from "../format.js";
 import { numberOrText } from "../numbers.js";
+import { addPerson, once, removedList } from "../people/controls.js";
+import { button, form as formView, h, labelled, options, render } from "../view.js";
 import { fieldMessage } from "../words.js";
+import { addDraft, addEntry, blankEntry, book, entryNamed, formOf, hasValues, ownEntries, rename } from "./entries.js";
 import { measureField } from "./field.js";
 
 const EMPTY = "Load an example, or type or paste one recording’s measures.";
 const LOOKS_LIKE_A_ROW = /^[{[]|[\n\t]/;
+const ONE_LINE_OF_CELLS = /^[^{[\n][^\n]*$/;
 
-/** Each model keeps a form of its own: measures that share a name differ between models. */
-function formFor(model, onEdit) {
-  const fields = model.inputs.map((input, place) => measureField(input, place, onEdit));
-  return {
-    fields,
-    elements: layOut(fields),
-    attempted: new Set(), // an empty field is an error only once the user has had a go at it
-    id: "",
-    owner: "", // whose these values are. Another id is the next person's, unless the user says not
-    origin: null, // what an example or a pasted row calls itself
-    isExample: false,
-  };
+function peopleView(change) {
+  const { current, entries } = book;
+  const listed = entries.filter((each) => !each.isRemoved).map(({ key, id }) => [key, id]);
+  const choose = (event) => change(() => (book.current = entries[event.target.value]));
+  const setRemoved = (entry, isRemoved) =>
+    change(() => {
+      entry.isRemoved = isRemoved;
+      book.current = isRemoved ? null : entry;
+    });
+  const add = () => book.draft.trim() && change(addDraft);
+  return [
+    addPerson({ id: "recording-id", draft: book.draft, error: book.error, onDraft: (draft) => (book.draft = draft), onAdd: add, onLeave: add }),
+    listed.length > 0 &&
+      labelled("Person", h("select", { id: "entry", onChange: choose }, options([...(current ? [] : [["", "Choose…"]]), ...listed], current?.key ?? ""))),
+    current &&
+      !current.isExample &&
+      h(
+        "details",
+        { key: current.key },
+        h("summary.note", {}, "Rename or remove"),
+        formView(
+          "form.add-person",
+          { onDone: ({ id }) => change(() => rename(current, id.trim())) },
+          h("input", { name: "id", required: true, "aria-label": `The right id for ${current.id}` }),
+          h("button", {}, "Rename"),
+          button("button.quiet", "Remove", once(() => setRemoved(current, true))),
+        ),
+      ),
+    removedList(entries.filter((each) => each.isRemoved).map((each) => ({ key: each.key, name: each.id, restore: () => setRemoved(each, false) }))),
+  ];
 }
 
 export function startMeasures({ present }) {
-  const [pasteBox, pasteError, idBox] = ["paste", "paste-error", "recording-id"].map(byId);
+  const [pasteBox, pasteError] = ["paste", "paste-error"].map(byId);
   const nextPaste = newestOnly();
-  const forms = new Map();
-  let model, form;
+  let model, fields;
+  let pasting = null; // what stands in place of a result while text is being read
 
-  const filled = () => form.fields.filter((field) => field.box.value.trim());
+  /** Every change goes through here, and ends a paste that is under way. */
+  function change(action) {
+    nextPaste();
+    pasteBox.value = "";
+    fill(pasteError);
+    pasting = null;
+    action();
+    draw();
+  }
 
-  function screen({ goToFault = false } = {}) {
-    if (!filled().length && !goToFault) {
-      markFields([]);
-      return present({ hint: EMPTY });
+  function draw({ goToFault = false } = {}) {
+    const entry = book.current;
+    const form = formOf(entry, model);
+    const shown = { ...form.values, ...form.whatIf };
+    render(peopleView(change), byId("entries"));
+    for (const field of fields) field.show(shown[field.input.name] ?? "", field.input.name in form.whatIf);
+    const filled = Object.entries(shown).filter(([, text]) => text.trim());
+    if (pasting || (!filled.length && !goToFault)) {
+      markFields(form, []);
+      return present(pasting ?? { hint: EMPTY });
     }
-    if (form.owner && form.id && form.id !== form.owner) {
-      return present({
-        hint: `These measures belong to ${form.owner}. Paste those of ${form.id}, or press Clear.`,
-        retryLabel: `No, they belong to ${form.id}`,
-        retry() {
-          form.owner = form.id;
-          screen();
-        },
-      });
-    }
-    const names = [form.id.trim(), !(form.isExample && form.id) && form.origin];
-    const values = filled().map(({ input, box }) => [input.name, numberOrText(box.value)]);
+    const changed = Object.keys(form.whatIf).length;
+    const isNew = Boolean(entry) && !entry.isExample && !changed && !form.isCounted;
     present({
-      title: [...new Set(names.filter(Boolean))].join(" · ") || "Entered measures",
+      owner: entry?.key,
+      title: changed ? `What if: ${entry.id}, with ${counted(changed, "measure")} changed` : entry?.id,
       level: "recording",
-      recordings: [Object.fromEntries(values)],
+      recordings: [Object.fromEntries(filled.map(([name, text]) => [name, numberOrText(text)]))],
+      isAskedFor: goToFault && Date.now(),
+      isNew: () => isNew && !form.isCounted,
+      undoWhatIf: changed > 0 && (() => change(() => (form.whatIf = {}))),
       review(problems) {
-        const hint = markFields(problems);
+        form.isCounted ||= isNew && !problems.length;
+        const hint = markFields(form, problems);
         if (goToFault) byId("fields").querySelector("[aria-invalid=true]")?.focus();
         goToFault = false;
         return hint;
@@ -63,12 +94,12 @@ export function startMeasures({ present }) {
   }
 
   /** Puts each problem beside its field, and returns what to say in place of a result. */
-  function markFields(problems) {
+  function markFields(form, problems) {
     const marked = [];
     let awaited = 0;
-    for (const field of form.fields) {
+    for (const field of fields) {
       const own = problems.filter(({ loc }) => loc[0] === "body" && loc[1] === field.input.name);
-      const shown = own.filter(({ type }) => type !== "missing" || form.attempted.has(field));
+      const shown = own.filter(({ type }) => type !== "missing" || form.attempted.has(field.input.name));
       fill(field.message, shown.map((each) => fieldMessage(each, field.input, model.inputs)).join(" "));
       field.box.ariaInvalid = shown.length > 0;
       if (shown.length) field.box.closest("details")?.setAttribute("open", "");
@@ -80,38 +111,30 @@ export function startMeasures({ present }) {
     return awaited ? `${counted(awaited, "measure")} to go.` : null;
   }
 
-  function load(measures, { id = "", origin = null, isExample = false } = {}) {
-    const given = new Map(Object.entries(measures));
-    for (const field of form.fields) field.set(given.get(field.input.name));
-    const attempted = new Set(given.size ? form.fields : []);
-    Object.assign(form, { id, owner: given.size ? id : "", origin, isExample, attempted });
-    idBox.value = id;
-    screen();
+  function load(entry, measures) {
+    const values = Object.fromEntries(Object.entries(measures).map(([name, value]) => [name, String(value)]));
+    Object.assign(formOf(entry, model), { values, whatIf: {}, attempted: new Set(model.inputs.map(({ name }) => name)) });
+    book.current = entry;
   }
 
-  function dropPaste() {
-    nextPaste();
-    pasteBox.value = "";
-    fill(pasteError);
-  }
-
-  /** The last result goes at once. Its values stay until this text has been read. */
+  /** The text gets an entry of its own at once, so that a refusal leaves nobody else on screen. */
   async function paste({ isTyping = false } = {}) {
     const signal = nextPaste();
+    if (!pasteBox.value.trim()) return change(() => {});
     fill(pasteError);
-    if (!pasteBox.value.trim()) return screen();
-    if (filled().length) form.owner ||= "the last person";
-    present({ hint: "Reading…" });
+    const blank = blankEntry();
+    pasting = { hint: "Reading…" };
+    draw();
     try {
       if (isTyping) await pause(signal);
       const { id, measures } = await readPasted(model, pasteBox.value, signal);
-      dropPaste();
-      const typed = form.id === form.owner ? "" : form.id;
-      load(measures, { id: typed || (id ?? ""), origin: typed ? id : null });
+      signal.throwIfAborted();
+      change(() => load(entryNamed(id, blank), measures));
     } catch ({ message, isAboutInput }) {
       if (signal.aborted) return;
       fill(pasteError, message);
-      present({ hint: "The pasted text could not be read. See the message beside it.", retry: !isAboutInput && paste });
+      pasting = { hint: "The pasted text could not be read. See the message beside it.", retry: !isAboutInput && paste };
+      draw();
     }
   }
 
@@ -119,57 +142,48 @@ export function startMeasures({ present }) {
     const text = event.clipboardData.getData("text");
     if (event.target !== pasteBox && !LOOKS_LIKE_A_ROW.test(text.trim())) return;
     event.preventDefault();
-    pasteBox.value = text;
-    pasteBox.focus();
+    pasteBox.focus(); // which adds the person whose id has just been typed
+    const lines = [pasteBox.value, text].map((each) => each.replace(/\r?\n$/, ""));
+    // A header and its row are often copied one after the other.
+    pasteBox.value = lines.every((each) => ONE_LINE_OF_CELLS.test(each)) ? lines.join("\n") : text;
     paste();
   }
 
-  function onEdit(field) {
-    dropPaste();
-    form.attempted.add(field);
-    if (form.isExample) Object.assign(form, { origin: null, isExample: false });
-    form.owner = filled().length ? form.owner || form.id : "";
-    screen();
+  function onEdit({ name }, text, isWhatIf) {
+    change(() => {
+      const form = formOf(book.current ?? addEntry(), model);
+      form.attempted.add(name);
+      delete form.whatIf[name];
+      (isWhatIf ? form.whatIf : form.values)[name] = text;
+    });
+  }
+
+  function showExample(name, measures) {
+    const id = `A made-up ${name} voice`;
+    change(() => load(book.entries.find((each) => each.isExample && each.id === id) ?? addEntry(id, { isExample: true }), measures));
   }
 
   function use(chosen) {
     model = chosen;
-    if (!forms.has(model)) forms.set(model, formFor(model, onEdit));
-    form = forms.get(model);
-    idBox.value = form.id;
-    fill(byId("fields"), form.elements);
-    fill(
-      byId("examples"),
-      Object.entries(model.examples).map(([name, measures]) => {
-        const onclick = () => {
-          dropPaste();
-          load(measures, { origin: `A made-up ${name} voice`, isExample: true });
-        };
-        return el("button", { type: "button", onclick }, capitalised(name));
-      }),
-    );
-    dropPaste();
-    screen();
+    fields = model.inputs.map((input, place) => measureField(input, place, onEdit));
+    fill(byId("fields"), layOut(fields));
+    const example = ([name, measures]) => el("button", { type: "button", onclick: () => showExample(name, measures) }, capitalised(name));
+    fill(byId("examples"), Object.entries(model.examples).map(example));
+    // Text that one model refused may well be another's.
+    if (pasteBox.value.trim()) paste();
+    else draw();
   }
 
-  idBox.addEventListener("input", () => {
-    form.id = idBox.value;
-    if (!pasteBox.value.trim()) screen();
-  });
-  idBox.addEventListener("change", () => {
-    if (filled().length && !form.isExample) form.owner ||= form.id;
-  });
   pasteBox.addEventListener("input", () => paste({ isTyping: true }));
-  byId("measures-form").addEventListener("paste", onPaste);
-  byId("clear-measures").addEventListener("click", () => {
-    dropPaste();
-    load({}, { id: form.owner && form.id !== form.owner ? form.id : "" });
-  });
+  byId("measures").addEventListener("paste", onPaste);
   byId("measures-form").addEventListener("submit", (event) => {
     event.preventDefault();
     if (pasteBox.value.trim()) return paste();
-    form.attempted = new Set(form.fields);
-    screen({ goToFault: true });
+    formOf(book.current ?? addEntry(), model).attempted = new Set(model.inputs.map(({ name }) => name));
+    draw({ goToFault: true });
+  });
+  addEventListener("beforeunload", (event) => {
+    if (ownEntries().some((each) => !each.isRemoved && hasValues(each))) event.preventDefault();
   });
   return { use };
 }

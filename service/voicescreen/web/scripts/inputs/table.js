@@ -28,12 +28,13 @@ export function startTable({ present, prevalence, language }) {
   const downloads = startDownloads(byId("table-downloads"), byId("download-error"), () => ({
     model,
     table: content,
-    query: { ...choices(), prevalence: prevalence() },
+    query: { ...choices(), prevalence: prevalence(), count: false },
     name: file.name.replace(/\.\w+$/, ""),
   }));
 
   async function screen({ isTyping = false, isNew = false } = {}) {
     const signal = nextRequest();
+    downloads.cancel();
     byId("study").hidden = true;
     fill(error);
     fill(notes);
@@ -47,9 +48,11 @@ export function startTable({ present, prevalence, language }) {
       downloads.offer(true);
       if (isTyping) await pause(signal);
       // SHAP carries each row's measures, from which its full explanation is asked when opened.
-      const query = { ...choices(), explain: "shap" };
+      const query = { ...choices(), explain: "shap", count: !file.isCounted };
       const study = await readStudy(await screenTable(model, table, query, { signal }));
-      if (!signal.aborted) show(study);
+      if (signal.aborted) return;
+      file.isCounted = true;
+      show(study);
     } catch (refusal) {
       const isMeasured = isNew && refusal.problems?.[0]?.type === "wrong_extractor";
       const name = isMeasured && (await modelFor(content, choices(), signal).catch(() => null));
@@ -91,11 +94,11 @@ export function startTable({ present, prevalence, language }) {
     sheet.parentNode.hidden = !names.length;
   }
 
-  onFiles(byId("table-file"), (files) => {
+  onFiles(byId("table-file"), byId("table-file").parentNode, (files) => {
     const name = files.length > 1 ? counted(files.length, "file") : files[0].name;
     const read = async () => {
       if (files.length > 1) throw new Error("Drop one table at a time.");
-      return new Blob([await bytesOf(files[0], model)]);
+      return bytesOf(files[0], model);
     };
     file = { name, content: read() };
     fill(byId("table-name"), name);

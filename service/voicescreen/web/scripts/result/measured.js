@@ -23,5 +23,6 @@ export function showMeasured(model, takes) {
       ),
     );
   };
-  fill(byId("measured-list"), model.task.measures.map(entry));
+  // A logarithm's own measure is listed too.
+  fill(byId("measured-list"), model.task.measures.filter((each) => !each.plain_unit).map(entry));
 }

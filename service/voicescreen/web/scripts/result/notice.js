@@ -1,9 +1,10 @@
-// A model's limits, above everything else.
+// A model's limits, above everything else. The gravest is always in view, and the rest unfold.
 
-import { byId, el, fill } from "../dom.js";
+import { byId, fill } from "../dom.js";
 
-export function showCaveat({ notice_parts: { general, limits } }) {
-  const words = ({ headline, detail }) => [" ", el("strong", {}, headline), detail && ` ${detail}`];
-  byId("caveat").hidden = !limits.length;
-  fill(byId("caveat"), general, limits.flatMap(words));
+export function showCaveat({ notice_parts: { limits: [first, ...others] } }, isWanted) {
+  byId("caveat").hidden = !first || !isWanted;
+  fill(byId("gravest"), first?.headline);
+  const rest = [first?.detail, ...others.flatMap(({ headline, detail }) => [headline, detail])];
+  fill(byId("limits"), rest.filter(Boolean).join(" "));
 }

@@ -1,9 +1,10 @@
 // The result. It belongs to one subject, and goes at once when another is given.
 //
-// Where there is nothing to screen, a subject is `{hint}`, perhaps with `retry()` and a `retryLabel`. Otherwise it is
-// `{title, level, language, recordings}`, with the measures of each recording. It may also have the `files`
-// that it came from, `isAudio`, and `review(problems)`, which hears of each outcome, shows a refusal
-// beside the fields at fault, and returns a hint if it could.
+// Where there is nothing to screen, a subject is `{hint}`, perhaps with `retry()`. Otherwise it is
+// `{title, level, language, recordings}`, with the measures of each recording. It may also have the
+// `files` that it came from, a `take` to show and play, `undoWhatIf()`, `isNew()` if it is yet to be
+// counted, and `review(problems)`, which hears of each outcome, shows a refusal beside the fields at
+// fault, and returns a hint if it could. While its `owner` stays the same, the result keeps its room.
 
 import { newestOnly, screenSubject } from "../api.js";
 import { byId, el, fill, pause } from "../dom.js";
@@ -13,6 +14,7 @@ import { showEvidence } from "./evidence.js";
 import { showMeasured } from "./measured.js";
 import { showCaveat } from "./notice.js";
 import { showReasons } from "./reasons.js";
+import { showTake } from "./take.js";
 import { showThousand } from "./thousand.js";
 import { callOf, showVerdict } from "./verdict.js";
 
@@ -25,10 +27,16 @@ let share = ""; // the last usable prevalence; at first, the service's own defau
 
 export const prevalence = () => share;
 
+const levelOf = ({ recordings }) => (recordings?.length > 1 ? "speaker" : "recording");
+const describe = (given, { take, ...rest }) => JSON.stringify([given.name, rest, take?.title, take?.key]);
+
 export function showSubject(chosenModel, chosenSubject) {
-  const isAnotherModel = chosenModel !== model;
+  const isSame = subject && describe(model, subject) === describe(chosenModel, chosenSubject);
+  const isAnother = chosenModel !== model || !subject?.recordings || chosenSubject.owner !== subject.owner;
   [model, subject] = [chosenModel, chosenSubject];
-  if (isAnotherModel || result.hidden) showPlaceholder("Screening…");
+  if (isSame) return;
+  if (isAnother) result.hidden = true;
+  if (result.hidden) showPlaceholder("Screening…");
   fill(byId("peek"));
   screen(result);
 }
@@ -65,10 +73,9 @@ function showResult(verdict) {
   const inputs = new Map(model.inputs.map((input) => [input.name, input]));
   showVerdict(verdict, subject, model, inputs);
   byId("meaning").hidden = !verdict.population.thousand;
-  if (verdict.population.thousand) showThousand(verdict, subject.level);
+  if (verdict.population.thousand) showThousand(verdict, levelOf(subject));
   showReasons(verdict, inputs, model.stable_from);
-  showMeasured(model, subject.isAudio && subject.recordings);
-  const [limit] = model.notice_parts.limits;
+  showMeasured(model, subject.take && subject.recordings);
   const words = `${callOf(verdict)} · score ${score(verdict.risk, verdict.threshold)}`;
   fill(
     byId("peek"),
@@ -77,7 +84,6 @@ function showResult(verdict) {
       { href: "#output" },
       el("span.note.whose", {}, subject.title),
       el("strong", {}, words),
-      limit && el("span.note", {}, limit.headline),
     ),
   );
   finish({ hasResult: true });
@@ -87,15 +93,20 @@ function showPlaceholder(hint, complaint = "") {
   fill(byId("hint"), hint);
   fill(byId("result-error"), complaint);
   fill(byId("peek"), (subject.recordings || subject.retry) && el("a", { href: "#output" }, hint ?? "No result"));
-  fill(byId("retry"), subject.retryLabel ?? "Try again");
   byId("retry").hidden = !complaint && !subject.retry;
   finish({ hasResult: false });
 }
 
 function finish({ hasResult }) {
-  showCaveat(model);
-  showEvidence(model, subject.level ?? "recording");
-  result.hidden = byId("print").hidden = !hasResult;
+  const isAboutModel = subject.isAboutModel ?? true;
+  showCaveat(model, isAboutModel);
+  byId("evidence").hidden = !isAboutModel;
+  showTake(hasResult || !subject.recordings ? subject.take : null);
+  byId(hasResult ? "verdict" : "shown").after(byId("take"));
+  showEvidence(model, levelOf(subject));
+  byId("print").hidden = !hasResult;
+  result.hidden = !hasResult && (result.hidden || subject.owner === undefined);
+  result.classList.toggle("withheld", !hasResult);
   byId("placeholder").hidden = hasResult;
   for (const part of output.querySelectorAll(".stale")) part.classList.remove("stale");
   output.ariaBusy = null;
@@ -111,6 +122,21 @@ prevalenceBox.addEventListener("input", () => {
   screen(byId("thousand"));
 });
 byId("retry").addEventListener("click", () =>
-  subject.retry ? subject.retry() : showSubject(model, subject),
+  subject.retry ? subject.retry() : screen(result),
 );
 byId("print").addEventListener("click", () => print());
+byId("undo-what-if").addEventListener("click", () => subject.undoWhatIf?.());
+
+// A phone shows the call first, and the rest unfolds. Paper shows it all.
+const folds = [...output.querySelectorAll("details")];
+let wereOpen;
+for (const fold of output.querySelectorAll("details.card")) fold.open = matchMedia("(width >= 40rem)").matches;
+addEventListener("beforeprint", () => {
+  wereOpen = folds.map((fold) => fold.open);
+  for (const fold of folds) fold.open = true;
+});
+addEventListener("afterprint", () => folds.forEach((fold, place) => (fold.open = wereOpen[place])));
+// The bar that keeps the call in view would only repeat it there.
+new IntersectionObserver(([seen]) => byId("peek").classList.toggle("needless", seen.isIntersecting), {
+  rootMargin: "0px 0px -120px",
+}).observe(output);

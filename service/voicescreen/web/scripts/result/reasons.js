@@ -1,17 +1,7 @@
 // The SHAP waterfall and the LIME weights, as tables whose cells hold the bars.
 
 import { byId, el, fill } from "../dom.js";
-import {
-  counted,
-  fixed,
-  isRatio,
-  labelOf,
-  measured,
-  score,
-  signed,
-  unitOf,
-  wholePercent,
-} from "../format.js";
+import { counted, fixed, labelOf, plain, score, shortUnit, signed, wholePercent } from "../format.js";
 
 const STRONGEST_SHOWN = 8;
 const FAMILIES_SHOWN = 6;
@@ -21,9 +11,6 @@ let showsAll = false;
 let shown;
 
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
-
-/** "dB above 1 cent" is "dB" here, and a bare ratio has no unit. The form gives them in full. */
-const shortUnit = (input) => (unitOf(input) && !isRatio(input) ? input.unit.split(" ")[0] : "");
 
 /** Enough decimals to give the largest effect two digits. */
 function placesFor(steps) {
@@ -46,6 +33,7 @@ function draw(all) {
     feature,
     label: labelOf(inputs.get(feature)),
     unit: shortUnit(inputs.get(feature)),
+    write: (value) => plain(inputs.get(feature), value),
     bands: inputs.get(feature).bands,
     stability: stabilities.get(feature),
     isUnstable: stabilities.get(feature) < stableFrom,
@@ -72,7 +60,7 @@ function withRestSummed(steps, limit) {
 function waterfall({ shap, risk, threshold }, describe, limit) {
   const measures = shap.contributions.map(({ feature, value, contribution }) => {
     const about = describe(feature);
-    return { ...about, detail: `${measured(value)} ${about.unit}`, effect: contribution };
+    return { ...about, detail: `${about.write(value)} ${about.unit}`, effect: contribution };
   });
   let total = shap.base_value;
   const steps = withRestSummed(measures, limit).map((step) => ({
@@ -111,7 +99,7 @@ function waterfall({ shap, risk, threshold }, describe, limit) {
 function weights(lime, describe, limit) {
   const measures = lime.weights.map(({ feature, condition, weight }) => {
     const about = describe(feature);
-    return { ...about, detail: `${band(about.bands, condition)} ${about.unit}`, effect: weight };
+    return { ...about, detail: `${band(about, condition)} ${about.unit}`, effect: weight };
   });
   // As many rows as the waterfall has steps. A sum of the rest would only dwarf them.
   const steps = measures.slice(0, limit + 1).map((step) => ({ ...step, from: 0, to: step.effect }));
@@ -130,10 +118,10 @@ function weights(lime, describe, limit) {
   ];
 }
 
-function band(bands, condition) {
+function band({ bands, write }, condition) {
   const { lower, upper } = bands.find((each) => each.condition === condition);
-  if (lower === null) return `up to ${measured(upper)}`;
-  return upper === null ? `above ${measured(lower)}` : `${measured(lower)} to ${measured(upper)}`;
+  if (lower === null) return `up to ${write(upper)}`;
+  return upper === null ? `above ${write(lower)}` : `${write(lower)} to ${write(upper)}`;
 }
 
 function scaleOver(values) {

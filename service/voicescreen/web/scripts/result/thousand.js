@@ -6,19 +6,14 @@ import { measured, percent, whole } from "../format.js";
 const PEOPLE = 1000;
 const DOTS_DOWN = 20;
 
-function groupsOf({ sensitivity, specificity }, people) {
+function groupsOf(people) {
   // A plain 0 would say that it never happens.
-  const group = (kind, count, canHappen, words) => ({
-    kind,
-    count,
-    words,
-    figure: count || !canHappen ? whole(count) : "<1",
-  });
+  const group = (kind, count, words) => ({ kind, count, words, figure: count ? whole(count) : "<1" });
   return [
-    group("found", people.found, sensitivity > 0, "with Parkinson’s, referred"),
-    group("missed", people.missed, sensitivity < 1, "with Parkinson’s, missed"),
-    group("false-alarm", people.false_alarms, specificity < 1, "without it, referred anyway"),
-    group("cleared", people.cleared, specificity > 0, "without it, cleared"),
+    group("found", people.found, "with Parkinson’s, referred"),
+    group("missed", people.missed, "with Parkinson’s, missed"),
+    group("false-alarm", people.false_alarms, "without it, referred anyway"),
+    group("cleared", people.cleared, "without it, cleared"),
   ];
 }
 
@@ -40,14 +35,15 @@ function outOfThousand(share) {
   return count ? `about ${count}` : "fewer than 1";
 }
 
-export function showThousand({ call, model, population }, level) {
-  const groups = groupsOf(model, population.thousand);
+export function showThousand({ call, population }, level) {
+  const groups = groupsOf(population.thousand);
   const how = level === "speaker" ? "their recordings together" : "one recording each";
   const strong = (id, text) => el("strong", { id }, text);
+  const between = (ends) => ` (${ends.map(percent).join(" to ")})`;
   const ofTheCall =
     call === "refer"
-      ? ["Of all who are referred, ", strong("ppv", percent(population.ppv)), " have it."]
-      : ["Of all who are cleared, ", strong("npv", percent(population.npv)), " do not have it."];
+      ? ["Of all who are referred, ", strong("ppv", percent(population.ppv)), ` have it${between(population.ppv_interval)}.`]
+      : ["Of all who are cleared, ", strong("npv", percent(population.npv)), ` do not have it${between(population.npv_interval)}.`];
   fill(
     byId("thousand"),
     el(

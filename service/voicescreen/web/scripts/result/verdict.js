@@ -1,8 +1,8 @@
 // The call, the score against its threshold, and the warnings.
 
 import { byId, el, fill } from "../dom.js";
-import { counted, labelOf, score, wholePercent } from "../format.js";
-import { rangeWarning } from "../words.js";
+import { counted, labelOf, plain, plainRange, score, shortUnit, wholePercent } from "../format.js";
+import { nextStep, rangeWarning } from "../words.js";
 
 const CALLS = {
   refer: "Refer for follow-up",
@@ -12,6 +12,7 @@ const CALLS = {
 
 export const callOf = ({ call, borderline }) => CALLS[call] + (borderline ? " (borderline)" : "");
 
+const REASONS_SHOWN = 3;
 const WARNINGS_IN_FULL = 2;
 
 export function showVerdict(verdict, subject, model, inputs) {
@@ -19,7 +20,11 @@ export function showVerdict(verdict, subject, model, inputs) {
   fill(byId("subject"), subject.title);
   fill(byId("origin"), origin(subject, verdict.model));
   fill(byId("call"), callOf(verdict));
-  fill(byId("summary"), verdict.summary);
+  byId("what-if").hidden = !subject.undoWhatIf;
+  const isOneTake = subject.recordings.length === 1;
+  const next = subject.hasOtherTakes && "This is one take alone. Act on the call for the takes together.";
+  fill(byId("next"), next || nextStep(verdict, isOneTake));
+  fill(byId("because"), because(verdict, inputs, model.stable_from));
   fill(byId("gauge"), gauge(verdict));
   fill(
     byId("not-a-chance"),
@@ -29,6 +34,23 @@ export function showVerdict(verdict, subject, model, inputs) {
   );
   const outside = verdict.warnings.map(({ feature }) => inputs.get(feature));
   showWarnings(outside, subject.level === "speaker");
+}
+
+/** The stable measures that push most toward the call or, without one, either way. */
+function because({ call, shap }, inputs, stableFrom) {
+  const toward = { refer: 1, clear: -1, inconclusive: 0 }[call];
+  const reasons = shap.contributions.filter((each) => each.stability >= stableFrom && toward * each.contribution >= 0);
+  if (!reasons.length) return el("li", {}, "No stable measure accounts for this score.");
+  return reasons.slice(0, REASONS_SHOWN).map(({ feature, value, contribution }) => {
+    const input = inputs.get(feature);
+    return el(
+      `li.${contribution < 0 ? "lowers" : "raises"}`,
+      { "data-feature": feature },
+      el("strong", {}, labelOf(input)),
+      ` ${contribution < 0 ? "lowers" : "raises"} the score: ${plain(input, value)} ${shortUnit(input)} `,
+      input.healthy && el("span.note", {}, `Healthy: ${plainRange(input, input.healthy)}`),
+    );
+  });
 }
 
 /** What a printed sheet needs in order to stand alone. */

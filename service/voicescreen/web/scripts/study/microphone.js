@@ -1,16 +1,13 @@
 // Raw capture of one recording.
 
-import { wavOf } from "./wav.js";
-
-const READY_SECONDS = 3;
-
 // Each of these treats a steady vowel as noise, or reshapes the loudness of words and pauses.
 const PROCESSING = {
   echoCancellation: "echo cancellation",
   noiseSuppression: "noise suppression",
   autoGainControl: "gain control",
 };
-const INSTEAD = "or record with another app and drop the file below.";
+const INSTEAD = "or record with another app and add the file.";
+const CUT_OFF = "The microphone was muted or paused, as by a call, so part of the voice is missing. Record again.";
 const ADVICE = {
   NotAllowedError: `The microphone is blocked. Allow it in this site’s settings, ${INSTEAD}`,
   NotFoundError: `No microphone was found. Connect one, ${INSTEAD}`,
@@ -41,32 +38,43 @@ export function prepareCapture() {
 }
 
 /**
- * Resolves to a WAV blob of at most `longest` seconds. `onProgress` gets the seconds so far, which
- * are negative during the countdown, the peak in dB, and a function that ends the recording now.
+ * Resolves to the `blocks` of at most `longest` seconds, their `rate`, and any `fault` that cut them
+ * short. `signal` ends it early. `onProgress` gets the `seconds` so far, which are negative during
+ * the countdown, and the peak's `level` in dB.
  */
-export async function recordVoice({ longest, signal, onVerified, onProgress }) {
+export async function recordVoice({ longest, readySeconds, signal, onProgress }) {
   const stream = await openMicrophone();
   const [track] = stream.getAudioTracks();
+  const ended = new AbortController();
+  // A phone that locks its screen takes the microphone away.
+  const awake = navigator.wakeLock?.request("screen").catch(() => null);
   let source;
   try {
-    signal.throwIfAborted();
-    onVerified(verifyRaw(track.getSettings()));
+    const verified = verifyRaw(track.getSettings());
     const context = await prepareCapture();
-    await context.resume();
-    signal.throwIfAborted();
+    await Promise.race([context.resume(), new Promise((resume) => setTimeout(resume, 2000))]);
     const capture = new AudioWorkletNode(context, "capture", { numberOfOutputs: 0 });
     source = context.createMediaStreamSource(stream);
     source.connect(capture);
-    const blocks = await new Promise((resolve, reject) => {
-      const collect = collector(context.sampleRate, longest, onProgress, resolve);
+    const blocks = [];
+    const fault = await new Promise((end) => {
+      const on = (target, kind, listener) => target.addEventListener(kind, listener, { signal: ended.signal });
+      const check = () => (track.muted || context.state !== "running") && end(CUT_OFF);
+      const collect = collector(blocks, context.sampleRate, -readySeconds, longest, onProgress, end);
       capture.port.onmessage = ({ data }) => collect(data);
-      signal.onabort = () => reject(signal.reason);
-      track.onended = () => reject(new Error("The microphone was disconnected. Record again."));
+      on(signal, "abort", () => end());
+      on(track, "ended", () => end("The microphone was disconnected. Record again."));
+      on(track, "mute", () => end(CUT_OFF));
+      on(context, "statechange", check);
+      check();
+      if (signal.aborted) end();
     }).finally(() => (capture.port.onmessage = null));
-    return wavOf(blocks, context.sampleRate);
+    return { blocks, rate: context.sampleRate, verified, fault };
   } finally {
+    ended.abort();
     track.stop();
     source?.disconnect();
+    awake?.then((lock) => lock?.release());
   }
 }
 
@@ -100,15 +108,12 @@ function verifyRaw(settings) {
 }
 
 /** Time is counted in samples, so a busy page cannot shorten the recording. */
-function collector(rate, longest, onProgress, onDone) {
-  const kept = [];
-  const stop = () => onDone(kept);
-  let seconds = -READY_SECONDS;
+function collector(kept, rate, seconds, longest, onProgress, onDone) {
   return (block) => {
     if (seconds >= 0) kept.push(block);
     const peak = block.reduce((most, sample) => Math.max(most, Math.abs(sample)), 1e-5);
-    onProgress({ seconds, level: 20 * Math.log10(peak), stop });
+    onProgress({ seconds, level: 20 * Math.log10(peak) });
     seconds += block.length / rate;
-    if (seconds >= longest) stop();
+    if (seconds >= longest) onDone();
   };
 }
