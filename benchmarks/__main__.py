@@ -1,6 +1,8 @@
 """Every interface beside its baseline, in one run. Needs Linux, wrk and the Oxford table.
 
-Usage: python -m benchmarks [single batch command python audio reading fit site audit startup]
+Usage: python -m benchmarks [PART...]
+The parts are single, batch, command, workbook, python, audio, reading, first, fit, site, audit and
+startup.
 """
 
 import importlib
@@ -9,20 +11,22 @@ import statistics
 import sys
 import tempfile
 import time
-from functools import cache
+from functools import cache, partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 import voicescreen
-from benchmarks.audio_baseline import classic_measures, pitch_and_silences
+from benchmarks.audio_baseline import classic_measures, pitch_and_silences, who_speaks
 from benchmarks.fit_baseline import plain_nested_search
 from benchmarks.harness import median_seconds, report, resident_mb, run_measured, stock_service, wrk
 from tests.audio.synthetic import encode, speech, vowel
 from tests.servers import serving
 from tests.synthetic import cohort, oxford_like
 from voicescreen.audio import measure
+from voicescreen.audio.segmentation import FOLDER_SETTING, model_bytes
 from voicescreen_training.cohort import Columns, read_cohort
 from voicescreen_training.cohort.datasets import oxford_table
 from voicescreen_training.fitting.procedure import Recipe
@@ -95,6 +99,18 @@ def command(folder):
         report(what, rows / seconds, LOOP, library_loop_rate(), "rows/s")
 
 
+def workbook(folder):
+    source = folder / "in.csv"
+    oxford_like(30_000, seed=11).write_csv(source)
+
+    def seconds(suffix):
+        arguments = "screen", source, "-o", folder / f"out.{suffix}"
+        return run_measured(sys.executable, "-m", "voicescreen", *arguments)[0]
+
+    ours, plain = np.median([[seconds("xlsx"), seconds("csv")] for _ in range(5)], axis=0)
+    report("Command, 30,000 rows to a workbook", ours, "to CSV", plain, "s")
+
+
 def python(_):
     model, rows = voicescreen.load(), oxford_like(2000, seed=5).to_dicts()
     rate = len(rows) / median_seconds(lambda: [model.screen(row) for row in rows])
@@ -127,21 +143,51 @@ def audio(folder):
                 report(what, 1 / ours, name, 1 / plain, "files/s")
 
 
+def _reading(seconds, rate, seed):
+    samples = speech(phrases=seconds * 5 // 9 + 1, rate=rate, seed=seed)
+    return encode(samples[: seconds * rate], rate)
+
+
+def _post_reading(server, content):
+    server.client.post("/v1/screen/audio?language=it", content=content).raise_for_status()
+
+
 def reading(folder):
     path = folder / "reading.wav"
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # which it reads as it loads
+    session = importlib.import_module("onnxruntime").InferenceSession(
+        model_bytes(os.environ.get(FOLDER_SETTING, ""))
+    )
+    scripts = {
+        "pitch and silences": lambda: pitch_and_silences(path),
+        "those and voices": lambda: (pitch_and_silences(path), who_speaks(path, session, 5)),
+        "the same, 1 s steps": lambda: (pitch_and_silences(path), who_speaks(path, session, 1)),
+    }
     with serving() as server:
-        for seconds, rate in ((12, 16_000), (40, 48_000), (290, 48_000)):
-            samples = speech(phrases=seconds * 5 // 9 + 1, rate=rate, seed=seconds)
-            path.write_bytes(encode(samples[: seconds * rate], rate))
-
-            def post():
-                server.client.post("/v1/screen/audio", content=path.read_bytes()).raise_for_status()
-
-            post()
-            plain = median_seconds(lambda: pitch_and_silences(path))
-            for way, job in (("`measure`", lambda: measure(path.read_bytes())), ("HTTP", post)):
+        ways = {
+            "`measure`": lambda: measure(path.read_bytes()),
+            "HTTP": lambda: _post_reading(server, path.read_bytes()),
+        }
+        for seconds, rate, compared in ((30, 16_000, 3), (40, 48_000, 2), (290, 48_000, 1)):
+            path.write_bytes(_reading(seconds, rate, seconds))
+            names = list(scripts)[:compared]
+            jobs = ways | {name: scripts[name] for name in names}
+            rounds = [[median_seconds(job, 3) for job in jobs.values()] for _ in range(3)]
+            rates = dict(zip(jobs, 1 / np.median(rounds, axis=0), strict=True))
+            for way, name in product(ways, names):
                 what = f"Reading by {way}, {seconds} s at {rate / 1000:g} kHz"
-                report(what, 1 / median_seconds(job), "pitch and silences", 1 / plain, "files/s")
+                report(what, rates[way], name, rates[name], "files/s")
+
+
+def first(_):
+    def once(seed):
+        takes = [_reading(30, 16_000, seed + n) for n in range(2)]
+        with serving(warm_worker=True) as server:
+            time.sleep(5)  # nobody has read a passage sooner
+            return [median_seconds(partial(_post_reading, server, take), 1) for take in takes]
+
+    one, two = np.median([once(2 * n) for n in range(5)], axis=0)
+    report("A server's first recording", one, "its second", two, "s")
 
 
 def fit(folder):
@@ -198,7 +244,20 @@ def startup(_):
 
 BENCHMARKS = {
     f.__name__: f
-    for f in (single, batch, command, python, audio, reading, fit, site, audit, startup)
+    for f in (
+        single,
+        batch,
+        command,
+        workbook,
+        python,
+        audio,
+        reading,
+        first,
+        fit,
+        site,
+        audit,
+        startup,
+    )
 }
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ Usage: python benchmarks/audio_baseline.py FILE...
 import sys
 from pathlib import Path
 
+import numpy as np
 import parselmouth
 from parselmouth.praat import call
 
@@ -40,6 +41,14 @@ def pitch_and_silences(path: str | Path) -> tuple[parselmouth.Pitch, parselmouth
     sound = parselmouth.Sound(str(path))
     pitch = sound.to_pitch(pitch_floor=PITCH_FLOOR, pitch_ceiling=PITCH_CEILING)
     return pitch, call(sound, "To TextGrid (silences)", 100, 0, -25, 0.2, 0.1, "pause", "speech")
+
+
+def who_speaks(path: str | Path, session, step: int) -> np.ndarray:
+    """The segmentation model on windows of 10 s, each `step` seconds after the last."""
+    sound = parselmouth.Sound(str(path))
+    samples = (sound if sound.sampling_frequency == 16_000 else sound.resample(16_000)).values[0]
+    windows = np.lib.stride_tricks.sliding_window_view(samples.astype(np.float32), 160_000)
+    return session.run(None, {session.get_inputs()[0].name: windows[:: step * 16_000, None]})[0]
 
 
 if __name__ == "__main__":

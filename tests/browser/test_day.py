@@ -22,7 +22,7 @@ from tests.browser.actions import (
 )
 from tests.servers import run
 from tests.test_docs import blocks
-from tests.workbooks import sheets_of, workbook
+from tests.workbooks import delimited, sheets_of
 
 CALLS = re.compile(r"refer|follow-up|inconclusive|risk|\bscore \d", re.IGNORECASE)
 IDS = [*(f"P-{n:02}" for n in range(26)), "0101", "=Müller/3", ".hidden 4", "con"]
@@ -35,7 +35,7 @@ def reading(person, take=0):
 
 
 def load_list(page, content, count):
-    sheet = {"name": "list.xlsx", "mimeType": "application/octet-stream", "buffer": content}
+    sheet = {"name": "list.csv", "mimeType": "application/octet-stream", "buffer": content}
     page.set_input_files("#people-file", sheet)
     page.locator("#sheet-form [name=id]").select_option(index=1)
     press(page, f"Add {count} people")
@@ -57,7 +57,8 @@ def test_thirty_people_go_through_a_blinded_day_and_its_export_validates(page, t
         [who, ("healthy", "patient")[n % 2], 55 + n, "FM"[n // 2 % 2]] for n, who in enumerate(IDS)
     ]
     start_study(page, blind=True, kept=True)
-    load_list(page, workbook([["Patient", "Group", "Age", "Sex"], *grid]), 30)
+    sheet = delimited([["Patient", "Group", "Age", "Sex"], *grid], ";").encode("cp1252")
+    load_list(page, sheet, 30)
     given = {}
     for number, person in enumerate(IDS):
         choose_person(page, person)

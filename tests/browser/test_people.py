@@ -122,7 +122,8 @@ def test_a_what_if_is_marked_is_not_counted_and_can_be_undone(page, client, exam
     before = counted()
     paste(page, as_rows({"id": "P-3", **example}))
     wait_for_result(page)
-    page.locator(".field", has=field(page, "PPE")).locator("[type=range]").click()
+    slider = page.locator(".field", has=field(page, "PPE")).locator("[type=range]")
+    slider.click(position={"x": 15, "y": 8})
     field(page, PITCH).press("ArrowUp")
     assert title(page) == "What if: P-3, with 2 measures changed"
     assert "nobody’s result" in printed(page)

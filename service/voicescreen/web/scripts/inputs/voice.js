@@ -72,7 +72,7 @@ export function startVoice({ present, prevalence, models }) {
     if (!addDraft()) return;
     const { person, study: { started } } = state;
     if (!person) return say("add", "Say whose the files are first: add the person, and then drop them again.");
-    say("files", null);
+    show({ said: {} });
     for (const file of files) {
       try {
         const audio = await bytesOf(file, models[0]);

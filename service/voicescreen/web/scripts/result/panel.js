@@ -104,7 +104,6 @@ function finish({ hasResult }) {
   showTake(hasResult || !subject.recordings ? subject.take : null);
   byId(hasResult ? "verdict" : "shown").after(byId("take"));
   showEvidence(model, levelOf(subject));
-  byId("print").hidden = !hasResult;
   result.hidden = !hasResult && (result.hidden || subject.owner === undefined);
   result.classList.toggle("withheld", !hasResult);
   byId("placeholder").hidden = hasResult;

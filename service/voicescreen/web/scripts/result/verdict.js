@@ -46,9 +46,13 @@ function because({ call, shap }, inputs, stableFrom) {
     return el(
       `li.${contribution < 0 ? "lowers" : "raises"}`,
       { "data-feature": feature },
-      el("strong", {}, labelOf(input)),
-      ` ${contribution < 0 ? "lowers" : "raises"} the score: ${plain(input, value)} ${shortUnit(input)} `,
-      input.healthy && el("span.note", {}, `Healthy: ${plainRange(input, input.healthy)}`),
+      el("strong", {}, `${labelOf(input)}: ${plain(input, value)} ${shortUnit(input)} `),
+      el(
+        "span.note",
+        {},
+        input.healthy && `Healthy: ${plainRange(input, input.healthy).trim()}. `,
+        `It ${contribution < 0 ? "lowers" : "raises"} the score.`,
+      ),
     );
   });
 }
