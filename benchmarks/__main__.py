@@ -155,9 +155,8 @@ def _post_reading(server, content):
 def reading(folder):
     path = folder / "reading.wav"
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # which it reads as it loads
-    session = importlib.import_module("onnxruntime").InferenceSession(
-        model_bytes(os.environ.get(FOLDER_SETTING, ""))
-    )
+    model = model_bytes(os.environ.get(FOLDER_SETTING, ""))
+    session = importlib.import_module("onnxruntime").InferenceSession(model)
     scripts = {
         "pitch and silences": lambda: pitch_and_silences(path),
         "those and voices": lambda: (pitch_and_silences(path), who_speaks(path, session, 5)),
@@ -183,7 +182,6 @@ def first(_):
     def once(seed):
         takes = [_reading(30, 16_000, seed + n) for n in range(2)]
         with serving(warm_worker=True) as server:
-            time.sleep(5)  # nobody has read a passage sooner
             return [median_seconds(partial(_post_reading, server, take), 1) for take in takes]
 
     one, two = np.median([once(2 * n) for n in range(5)], axis=0)
@@ -237,28 +235,15 @@ def startup(_):
         with service() as server:
             return time.perf_counter() - start, resident_mb(server.process.pid)
 
-    ours, stock = np.median([[once(serving), once(stock_service)] for _ in range(5)], axis=0)
-    report("Start-up", ours[0], "stock", stock[0], "s")
-    report("Idle memory", ours[1], "stock", stock[1], "MB")
+    for how, is_warm in (("", True), (", no warm worker", False)):
+        services = partial(serving, warm_worker=is_warm), stock_service
+        ours, stock = np.median([[*map(once, services)] for _ in range(5)], axis=0)
+        report(f"Start-up{how}", ours[0], "stock", stock[0], "s")
+        report(f"Idle memory{how}", ours[1], "stock", stock[1], "MB")
 
 
-BENCHMARKS = {
-    f.__name__: f
-    for f in (
-        single,
-        batch,
-        command,
-        workbook,
-        python,
-        audio,
-        reading,
-        first,
-        fit,
-        site,
-        audit,
-        startup,
-    )
-}
+PARTS = single, batch, command, workbook, python, audio, reading, first, fit, site, audit, startup
+BENCHMARKS = {part.__name__: part for part in PARTS}
 
 if __name__ == "__main__":
     chosen = sys.argv[1:] or list(BENCHMARKS)

@@ -72,7 +72,7 @@ def chance():
         ((24, 8), "no signal", 2, 1),
         ((40, 40), "no signal", None, 2),
     ):
-        passed = run_parallel(_passes, [(size, kind, n, *how) for n in range(COHORTS)], kind)
+        passed = run_parallel(_passes, [(size, kind, n, *how) for n in range(1000)], kind)
         print(size, kind, "keep, sites", how, f"{np.mean(passed):.1%}", sep=" | ", flush=True)
 
 
