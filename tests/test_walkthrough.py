@@ -36,7 +36,7 @@ def test_folders_and_a_sheet_become_a_validated_adapted_and_served_model(tmp_pat
     commands = {line: shlex.split(line) for line in lines}
     [serve] = [commands.pop(line) for line in lines if " serve " in line]
     for command in commands.values():
-        quicker = ["--repeats", 1] if command[1] in ("fit", "audit", "adapt") else []
+        quicker = ["--repeats", 1] if command[1] in ("fit", "audit") else []
         result = run(*command, *quicker, "--jobs", 1, cwd=tmp_path)
         assert result.returncode == 0, result.stderr
 
