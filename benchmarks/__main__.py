@@ -63,20 +63,26 @@ def single(_):
 def batch(_):
     with serving() as server:
         url, name = f"{server.url}/v1/screen", "singles, 32 connections"
-        singles = statistics.median(wrk(url, 4, 32) for _ in range(3))
-        wrk(f"{url}/batch", 3, 4, 100)  # starts both workers
-        for rows in (100, 10_000):
-            for connections, how in ((1, "one at a time"), (4, "4 at a time")):
-                time.sleep(3)  # for the last run's requests to end
-                rate = rows * wrk(f"{url}/batch", 12, connections, rows)
-                report(f"JSON batches of {rows:,}, {how}", rate, name, singles, "rows/s")
-        time.sleep(3)
-        request = {"content": oxford_like(10_000).drop("speaker").write_csv()}
-        request["headers"] = {"Accept": "text/csv"}
-        seconds = median_seconds(
-            lambda: server.client.post(f"{url}/batch", **request).raise_for_status(), 9
-        )
-        report("CSV batches of 10,000, answered as CSV", 10_000 / seconds, name, singles, "rows/s")
+        table = oxford_like(10_000).drop("speaker").write_csv()
+
+        def as_json(rows, connections):
+            rate = rows * wrk(f"{url}/batch", 4 if rows < 1000 else 12, connections, rows)
+            time.sleep(1)  # for its last requests to end
+            return rate
+
+        def post_csv():
+            headers = {"Accept": "text/csv"}
+            server.client.post(f"{url}/batch", content=table, headers=headers).raise_for_status()
+
+        ways = {
+            f"JSON batches of {rows:,}, {count} at a time": partial(as_json, rows, count)
+            for rows, count in product((100, 10_000), (1, 4))
+        }
+        ways["CSV batches of 10,000"] = lambda: 10_000 / median_seconds(post_csv, 9)
+        as_json(100, 4)  # starts both workers
+        for what, way in ways.items():
+            ours, singles = np.median([[way(), wrk(url, 4, 32)] for _ in range(3)], axis=0)
+            report(what, ours, name, singles, "rows/s")
 
 
 def command(folder):

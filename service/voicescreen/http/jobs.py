@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from enum import StrEnum
 from math import isfinite
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 from urllib.parse import quote
 
 import numpy as np
@@ -38,7 +38,6 @@ class Form(StrEnum):
 
 
 class Outcome(NamedTuple):
-    body: bytes
     tally: Tally
     headers: dict[str, str]
 
@@ -56,7 +55,9 @@ def warm_up(models: list[LoadedModel]) -> str | None:
     for model in models:
         example = orjson.dumps([*model.spec.examples.values()])
         with suppress(InputError):
-            screen_table([model], example, BatchQuery(), Form.JSON, _PASTED_ROWS, _PASTED_BYTES)
+            screen_table(
+                io.BytesIO(), [model], example, BatchQuery(), Form.JSON, _PASTED_ROWS, _PASTED_BYTES
+            )
     if not (why := why_no_audio()):
         seconds = 30 if segmentation.is_at_hand() else 3  # a brief one needs no download
         with wave.open(sound := io.BytesIO(), "wb") as file:
@@ -66,12 +67,16 @@ def warm_up(models: list[LoadedModel]) -> str | None:
     return why
 
 
-def screen_recording(model: LoadedModel, recording: Recording, options: Options) -> Outcome:
+def screen_recording(
+    body: BinaryIO, model: LoadedModel, recording: Recording, options: Options
+) -> Outcome:
     answer, tally = model.answer_one(recording, options)
-    return Outcome(orjson.dumps(answer), tally, {})
+    body.write(orjson.dumps(answer))
+    return Outcome(tally, {})
 
 
 def screen_table(
+    body: BinaryIO,
     models: list[LoadedModel],
     data: bytes,
     options: BatchQuery,
@@ -89,7 +94,7 @@ def screen_table(
         table.chunks = iter(list(table.chunks))
         reader = StudyReader(table, models, options, options)
         carry = [] if form == Form.JSON else [*reader.other_columns]
-        return _screen(reader.model, reader.blocks(carry), options, form)
+        return _screen(body, reader.model, reader.blocks(carry), options, form)
 
 
 def read_pasted(model: LoadedModel, data: bytes) -> Pasted:
@@ -130,16 +135,16 @@ def read_sheet(data: bytes, sheet: str | None) -> Sheet:
 
 
 def screen_audio(
-    models: list[LoadedModel], files: list[Upload], options: AudioQuery, form: Form
+    body: BinaryIO, models: list[LoadedModel], files: list[Upload], options: AudioQuery, form: Form
 ) -> Outcome:
     from voicescreen.one_person import one_persons_rows
 
     model, rows = one_persons_rows(models, files, options.person, options, options.timeline)
-    return _screen(model, [rows], options, form)
+    return _screen(body, model, [rows], options, form)
 
 
 def _screen(
-    model: LoadedModel, blocks: Iterable["Rows"], options: StudyQuery, form: Form
+    body: BinaryIO, model: LoadedModel, blocks: Iterable["Rows"], options: StudyQuery, form: Form
 ) -> Outcome:
     from voicescreen.study.document import JsonSink
     from voicescreen.study.flat import FlatSink
@@ -147,7 +152,6 @@ def _screen(
     from voicescreen.study.workbook import WorkbookSink
     from voicescreen.tables.writer import csv_writer
 
-    body = io.BytesIO()
     sink: Sink = JsonSink(model, options, body.write)
     if form == Form.CSV:
         sink = FlatSink(model, options, {options.level: csv_writer(body)})
@@ -155,7 +159,7 @@ def _screen(
         sink = WorkbookSink(model, options, body.write, on_disk=False)
     tally, findings = screen_study(model, blocks, options, [sink])
     headers = {} if form == Form.JSON else _as_headers(findings, form)
-    return Outcome(body.getvalue(), tally, headers)
+    return Outcome(tally, headers)
 
 
 def _as_headers(findings: "Findings", form: Form) -> dict[str, str]:

@@ -1,22 +1,41 @@
 """The inside of a worker process. It imports nothing of the web stack, to start quickly.
 
 Jobs arrive on standard input and outcomes leave on standard output, both pickled. So a worker ends
-when its server does, however that ended.
+when its server does, however that ended. An answer's body leaves in parts before its outcome, so
+the server takes it in while the rest is being made.
 """
 
 import gc
+import io
 import os
 import pickle
 import signal
 import sys
 import traceback
 from importlib import import_module
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from voicescreen.common.garbage import collect_seldom
 from voicescreen.errors import VoicescreenError
 
 _NICENESS = 4  # much more, and a busy machine would starve jobs past their time limit
+_PART_BYTES = 2**18
+
+
+class _Parts(io.RawIOBase):
+    def __init__(self, outcomes: BinaryIO) -> None:
+        self._outcomes, self._sent = outcomes, 0
+
+    def writable(self) -> bool:
+        return True
+
+    def tell(self) -> int:
+        return self._sent
+
+    def write(self, part: Any) -> int:
+        pickle.dump(bytes(part), self._outcomes, pickle.HIGHEST_PROTOCOL)
+        self._sent += len(part)
+        return len(part)
 
 
 def serve_jobs(memory_mib: int) -> None:
@@ -35,9 +54,10 @@ def serve_jobs(memory_mib: int) -> None:
 
 
 def _serve_one(jobs: BinaryIO, outcomes: BinaryIO) -> None:
-    job, arguments = pickle.load(jobs)
+    job, arguments, has_body = pickle.load(jobs)
     try:
-        outcome = "done", job(*arguments)
+        with io.BufferedWriter(_Parts(outcomes), _PART_BYTES) as body:
+            outcome = "done", job(*[body] * has_body, *arguments)
     except VoicescreenError as error:
         outcome = "refused", error
     except MemoryError:

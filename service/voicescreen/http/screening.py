@@ -151,11 +151,12 @@ class ScreeningRoutes:
         *arguments: object,
     ) -> Response:
         """Which of `models` answers is known only once the job has run."""
-        outcome = await self._shared.workers.run(request, job, *arguments)
+        body: list[bytes] = []
+        outcome = await self._shared.workers.run(request, job, *arguments, body=body)
         _pin(request.scope, query.version, {m for m in models if m.name == outcome.tally.model})
         if query.count:
             self._shared.metrics.count_screened(outcome.tally)
-        return HeavyResponse(outcome.body, form, outcome.headers, self._shared.workers.answers)
+        return HeavyResponse(body, form, outcome.headers, self._shared.workers.answers)
 
 
 def _pin(scope: Scope, version: str | None, models: Collection[LoadedModel]) -> None:

@@ -100,22 +100,25 @@ class HeavyResponse(Response):
     """An answer that may be large. It is given up if its client stops reading."""
 
     def __init__(
-        self, body: bytes, media_type: str, headers: dict[str, str], answers: Transfers
+        self, parts: list[bytes], media_type: str, headers: dict[str, str], answers: Transfers
     ) -> None:
-        super().__init__(body, headers=headers, media_type=media_type)
-        self._answers = answers
+        self._parts, self._size, self._answers = parts, sum(map(len, parts)), answers
+        super().__init__(None, 200, headers | {"Content-Length": str(self._size)}, media_type)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        body, self.body = bytes(self.body), b""
         await send({"type": "http.response.start", "status": 200, "headers": self.raw_headers})
         try:
-            with self._answers.begin(len(body)) as transfer:
-                for end in range(_CHUNK, len(body) + _CHUNK + 1, _CHUNK):
-                    part, more = body[end - _CHUNK : end], end <= len(body)
-                    await send({"type": "http.response.body", "body": part, "more_body": more})
-                    transfer.advance()
+            with self._answers.begin(self._size) as transfer:
+                for part in self._parts:
+                    for start in range(0, len(part), _CHUNK):
+                        chunk = part[start : start + _CHUNK]
+                        await send({"type": "http.response.body", "body": chunk, "more_body": True})
+                        transfer.advance()
+                await send({"type": "http.response.body", "body": b""})
         except SlowUploadError:
             if hang_up := scope.get("state", {}).get(HANG_UP):
                 hang_up()
                 await until_gone(receive)
             raise ClientDisconnect from None
+        finally:
+            self._parts.clear()

@@ -57,7 +57,9 @@ class Worker:
     def is_alive(self) -> bool:
         return self._process.poll() is None
 
-    def exchange(self, job: Callable[..., object], arguments: tuple[Any, ...]) -> tuple[str, Any]:
+    def exchange(
+        self, job: Callable[..., object], arguments: tuple[Any, ...], body: list[bytes] | None
+    ) -> tuple[str, Any]:
         """Wait for the job's outcome, as `process` words it."""
         jobs, outcomes = self._process.stdin, self._process.stdout
         assert jobs
@@ -68,9 +70,12 @@ class Worker:
             except EOFError:
                 self._process.wait()  # for its own exit code, and its last words
                 raise
-        pickle.dump((job, arguments), jobs, pickle.HIGHEST_PROTOCOL)
+        pickle.dump((job, arguments, body is not None), jobs, pickle.HIGHEST_PROTOCOL)
         jobs.flush()
-        return cast(tuple[str, Any], pickle.load(outcomes))
+        while isinstance(message := pickle.load(outcomes), bytes):
+            assert body is not None
+            body.append(message)
+        return cast(tuple[str, Any], message)
 
     def stop(self) -> int | None:
         with suppress(OSError), self._process:  # leaving closes the pipes, and reaps it
@@ -111,9 +116,16 @@ class Workers:
             raise UnavailableError("The service is busy with other heavy work. Try again shortly.")
 
     async def run(
-        self, request: Request, job: Callable[[*Arguments], Result], *arguments: *Arguments
+        self,
+        request: Request,
+        job: Callable[[*Arguments], Result],
+        *arguments: *Arguments,
+        body: list[bytes] | None = None,
     ) -> Result:
-        """Run a job for a request whose body has been read, unless its client leaves."""
+        """Run a job for a request that has been read, unless its client leaves.
+
+        With `body`, the job's first argument is a file, and what it writes there arrives in `body`.
+        """
         self.refuse_if_full()
         self._places -= 1
         with anyio.CancelScope() as wanted:
@@ -122,7 +134,7 @@ class Workers:
                 await self._until_warm()
                 async with self._running:
                     await self.answers.wait_for_room(self._settings.heavy_seconds)
-                    return cast(Result, await self._in_process(job, arguments))
+                    return cast(Result, await self._in_process(job, arguments, body))
             finally:
                 watcher.cancel()
                 self._places += 1
@@ -138,12 +150,22 @@ class Workers:
                 self._idle.pop().stop()
         return _CANNOT_START if self._cannot_start else None
 
-    async def _in_process(self, job: Callable[..., object], arguments: tuple[Any, ...]) -> object:
+    async def _in_process(
+        self,
+        job: Callable[..., object],
+        arguments: tuple[Any, ...],
+        body: list[bytes] | None = None,
+    ) -> object:
         seconds, memory = self._settings.heavy_seconds, self._settings.heavy_memory_mib
         try:
             with self._lend() as worker, anyio.fail_after(seconds):
                 outcome, content = await anyio.to_thread.run_sync(
-                    worker.exchange, job, arguments, abandon_on_cancel=True, limiter=self._threads
+                    worker.exchange,
+                    job,
+                    arguments,
+                    body,
+                    abandon_on_cancel=True,
+                    limiter=self._threads,
                 )
                 if outcome == "out of memory":
                     raise TooLargeError(f"The work needs over {memory} MiB. {COMMAND_LINE}")

@@ -183,14 +183,14 @@ class Summariser:
             return withheld + advice
         refer = bool(ruling)
         toward, named = 1 if refer else -1, list[str]()
-        is_net_toward = toward * sum(contributions) >= 0
-        least = carried = whole = 0.0
+        net, least, carried = toward * sum(contributions), 0.0, 0.0
+        is_net_toward, whole = net >= 0, (sum(map(abs, contributions)) + net) / 2
         for place in strongest:
-            if (push := toward * contributions[place]) > 0:
-                whole += push
-                if push > least and len(named) < 2 and self._is_stable[place]:
-                    least, carried = push / 10, carried + push  # a second reason must matter
-                    named.append(self._reasons[refer][place])
+            if (push := toward * contributions[place]) > least and self._is_stable[place]:
+                least, carried = push / 10, carried + push  # a second reason must matter
+                named.append(self._reasons[refer][place])
+                if len(named) == 2:
+                    break
         text = f"{_CALLS[refer]}.{_UNSTABLE if is_net_toward else _NOT_ENOUGH[refer]}"
         if named:
             leads = is_net_toward and 2 * carried > whole

@@ -33,7 +33,7 @@ class Findings:
         if rows.source and rows.source is not next(reversed(self.sources), None):
             self.sources.append(rows.source)
         speakers, numbers = rows.labels["speaker"], rows.labels["row"]
-        self._worded += [f"row {number}" for number in numbers.gather([*rows.worded])]
+        self._worded += [f"row {numbers[place]}" for place in rows.worded]
         problems = {}
         found = self._repeats.find(speakers, rows.takes, numbers, rows.values, rows.usable)
         for place, row, is_certain in found:

@@ -39,13 +39,14 @@ class StudyReader:
         self, table: Table, models: Sequence[LoadedModel], choices: TableChoices, options: Options
     ) -> None:
         self._table, self._options, first = table, options, table.first
-        extractor = cells_of(table, first, EXTRACTOR_FIELD).drop_nulls().first()
+        extractor = next(filter(None, cells_of(table, first, EXTRACTOR_FIELD)), None)
         languages = cells_of(table, first, LANGUAGE) if extractor else no_text(0)
         able = models if extractor else models[:1]
         self.model = model = choose_model(able, extractor, languages_in(languages, options))
         self._check_extractor(first)
         named = _speaker_place(table, choices.speaker, model.spec.speaker_column)
-        speaker = named if choices.speaker or speakers_in(text_at(first, named)).count() else None
+        is_settled = named is None or choices.speaker
+        speaker = named if is_settled or speakers_in(text_at(first, named)).count() else None
         found = match_columns(table, model.inputs)
         self.checker = checker = RowChecker(table, model.inputs, found, speaker, choices.id)
         used = {*found.values(), named, checker.id, table.find(EXTRACTOR_FIELD)}
@@ -81,7 +82,7 @@ class StudyReader:
         return no_text(len(chunk))
 
     def _check_extractor(self, chunk: pl.DataFrame) -> None:
-        for extractor in cells_of(self._table, chunk, EXTRACTOR_FIELD).drop_nulls().unique():
+        for extractor in filter(None, cells_of(self._table, chunk, EXTRACTOR_FIELD).unique()):
             self.model.inputs.check_extractor(extractor)
 
 

@@ -55,7 +55,7 @@ class Rows:
 
     @cached_property
     def usable(self) -> Flags:
-        return np.isin(np.arange(len(self.values)), [*self.problems], invert=True)
+        return np.bincount(np.array([*self.problems], int), minlength=len(self.values)) == 0
 
     @cached_property
     def errors(self) -> list[dict[str, Any]]:
@@ -97,10 +97,10 @@ class RowChecker:
         ids, who = texts[self.id], texts[self.speaker]
         speakers = speakers_in(who) if self._needs_speaker else oxford_speakers(who)
         codes, causes = (cells_of(self._table, chunk, name) for name in REFUSAL_FIELDS)
-        for row in codes.is_not_null().arg_true():
+        for row in codes.is_not_null().arg_true() if codes.count() else ():
             problems[row] = [Problem(codes[row], causes[row] or "It was refused.", "refusal")]
         for faulty, problem in self._row_faults(chunk, ids, speakers):
-            for row in faulty.arg_true():
+            for row in faulty.arg_true() if faulty.any() else ():
                 problems.setdefault(row, []).insert(0, problem)
         worded = worded_rows([*texts.values()])
         summaries = find_summaries(values, speakers, worded)

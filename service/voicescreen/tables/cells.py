@@ -39,8 +39,7 @@ def as_text(column: pl.Series) -> pl.Series:
         # After two such signs, a no-break space is a letter of a name in another code page.
         text = text.str.strip_chars_start().str.strip_chars_end(string.whitespace)
         text = text.str.strip_chars_end().zip_with(~text.str.contains(_GARBLED_END), text)
-    empty = text == ""
-    return text.set(empty, None) if empty.any() else text
+    return text.set(empty, None) if (empty := text == "").any() else text
 
 
 def no_text(count: int) -> pl.Series:

@@ -30,7 +30,7 @@ def speakers_in(text: pl.Series) -> pl.Series:
 
 def oxford_speakers(names: pl.Series) -> pl.Series:
     """`phon_R01_S01_3` is a recording of `phon_R01_S01`. Other names give null."""
-    return names.str.extract(_OXFORD_NAME)
+    return names.str.extract(_OXFORD_NAME) if names.count() else names
 
 
 def twin_keys(ids: pl.Series) -> pl.Series:

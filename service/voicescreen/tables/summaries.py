@@ -20,7 +20,7 @@ _STEPS = 10.0 ** -np.arange(10)
 
 
 def worded_rows(captions: list[pl.Series]) -> list[int]:
-    named = (each for each in captions if not each.str.contains(r"[0-9]$").all())
+    named = (e for e in captions if e.count() and not e.str.contains(r"[0-9]$").all())
     return sorted({row for each in named for row in each.str.contains(_WORDS).arg_true()})
 
 

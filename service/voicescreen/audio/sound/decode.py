@@ -43,6 +43,7 @@ _ALLOWED = {
     "protocol_whitelist": "none",
     "codec_whitelist": ",".join(_CODECS),
     "max_probe_packets": "1",  # or it searches a WAV file for other formats, which takes 15 ms
+    "max_size": str(2**17),  # of a WAV file's packets, each of which costs some calls
 }
 
 # A file that was cut short, or that ends in a tag, has a broken packet at the edge.

@@ -74,6 +74,7 @@ class Speakers:
             return np.asarray(_CLASSES[scores.argmax(axis=2)])
 
         threads = ThreadPoolExecutor(_THREADS)
-        batches = threads.map(hear, np.array_split(self._firsts, -(-len(self._firsts) // _BATCH)))
+        count = max(-(-len(self._firsts) // _BATCH), min(len(self._firsts), _THREADS))
+        batches = threads.map(hear, np.array_split(self._firsts, count))
         threads.shutdown(wait=False)
         return batches
