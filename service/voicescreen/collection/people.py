@@ -14,7 +14,7 @@ import polars as pl
 from voicescreen.collection.sheets import FOLDER, PATH, column_called, read_columns
 from voicescreen.common.files import path_text
 from voicescreen.common.terminal import tell
-from voicescreen.common.text import listed, quoted
+from voicescreen.common.text import counted, listed, quoted
 from voicescreen.errors import InputError
 from voicescreen.tables import people as who
 from voicescreen.tables.people import DISPUTED, SPEAKER, agreed_details, speakers_in
@@ -42,15 +42,15 @@ def join_people(
 
     example = ids.is_not_null().arg_true()[0]
     tell(
-        f"Joined {ids.count():,} recordings to the column {quoted(id_column)} of {sheet}"
+        f"Joined {counted(ids.count(), 'recording')} to the column {quoted(id_column)} of {sheet}"
         f"{f', as by --names {choice!r}' if choice else ''}: {columns[PATH][example]} is "
         f"{quoted(ids[example])}."
     )
     if strangers := columns[PATH].filter(ids.is_null()).to_list():
-        tell(f"{sheet} has no row for {len(strangers):,} recordings: {listed(strangers, 5)}.")
+        tell(f"{sheet} has no row for {counted(len(strangers), 'file')}: {listed(strangers, 5)}.")
     rows = _one_row_each(people, id_column)
     if unheard := [*rows[SPEAKER].filter(~rows[SPEAKER].is_in(ids.drop_nulls().implode()))]:
-        tell(f"There is no recording of {len(unheard):,} people in {sheet}: {listed(unheard)}.")
+        tell(f"{sheet} has {counted(len(unheard), 'id')} with no recording: {listed(unheard)}.")
     joined = ids.to_frame(SPEAKER).join(rows, SPEAKER, "left", maintain_order="left")
     if known:
         joined, columns = joined.with_columns(ids.fill_null(columns[known])), columns.drop(known)

@@ -45,14 +45,24 @@ export const listModels = () => parsed(request("v1/models", {}, PATIENCE_SECONDS
 export const readPasted = (model, text, signal) =>
   parsed(post(`${routeOf(model)}/read`, text, {}, { signal }));
 
-export const readSheet = (sheet, name) => parsed(post("v1/sheets/read", sheet, { sheet: name }, {}));
+export const readSheet = (sheet, name) =>
+  parsed(post("v1/sheets/read", sheet, { sheet: name }, {}));
 
 /** The explained verdict for one recording, or for a speaker's recordings together. */
-export async function screenSubject(model, { level, recordings, language, isNew }, options, signal) {
+export async function screenSubject(
+  model,
+  { level, recordings, language, isNew },
+  options,
+  signal,
+) {
   const query = { ...options, language, count: isNew?.() ?? false };
   const rows = recordings.map((each) => ({ ...each, speaker: "1" }));
   if (level === "speaker") return (await screenRows(model, rows, query, signal)).speakers[0];
-  return parsed(post(`${routeOf(model)}/screen`, JSON.stringify(recordings[0]), pinned(model, query), { signal }));
+  return parsed(
+    post(`${routeOf(model)}/screen`, JSON.stringify(recordings[0]), pinned(model, query), {
+      signal,
+    }),
+  );
 }
 
 /** A study of recordings that have been counted already. Each row has its `speaker`. */
@@ -68,7 +78,9 @@ export const screenTable = (model, table, query, options) =>
 
 /** The name of the model that a table from `voicescreen measure` is for. */
 export async function modelFor(table, query, signal) {
-  const study = await parsed(post("v1/screen/batch", table, { ...query, explain: "none", count: false }, { signal }));
+  const study = await parsed(
+    post("v1/screen/batch", table, { ...query, explain: "none", count: false }, { signal }),
+  );
   return study.recordings[0]?.model.name;
 }
 
@@ -76,14 +88,17 @@ export async function modelFor(table, query, signal) {
 export function measureAudio(model, takes, query) {
   const form = new FormData();
   for (const { name, audio } of takes) form.append("file", audio, name);
-  return parsed(post(`${model ? routeOf(model) : "v1"}/screen/audio`, form, { ...query, explain: "none" }, {}));
+  return parsed(
+    post(`${model ? routeOf(model) : "v1"}/screen/audio`, form, { ...query, explain: "none" }, {}),
+  );
 }
 
 function post(route, body, query, { signal, accept = "application/json" }) {
   const given = new URLSearchParams(Object.entries(query).filter(([, value]) => value !== ""));
   const files = body instanceof FormData ? body.getAll("file") : [body];
   const size = files.reduce((sum, file) => sum + file.size, 0);
-  const seconds = typeof body === "string" ? PATIENCE_SECONDS : HEAVY_SECONDS + size / BYTES_A_SECOND;
+  const seconds =
+    typeof body === "string" ? PATIENCE_SECONDS : HEAVY_SECONDS + size / BYTES_A_SECOND;
   const options = { method: "POST", body, headers: { Accept: accept }, signal };
   return request(`${route}?${given}`, options, seconds);
 }
@@ -124,7 +139,9 @@ async function refusalIn(answer, status) {
   if (status === 409) return new Refusal("The service now has another model. Reload the page.");
   if (status === 503) return new Refusal("The service is busy. Try again in a moment.");
   if (status === 413 && !Array.isArray(detail)) {
-    return new Refusal(`A proxy on the way refused this as too large. Whoever runs the service can raise its limit. ${SMALLER}`);
+    return new Refusal(
+      `A proxy on the way refused this as too large. Whoever runs the service can raise its limit. ${SMALLER}`,
+    );
   }
   if (!Array.isArray(detail)) return new Refusal(`The service failed (code ${status}). Try again.`);
   return new Refusal(detail.map(({ msg, ctx }) => ctx?.cause ?? msg).join(" "), detail, status);

@@ -11,7 +11,8 @@ const [TWO_DIGITS, FOUR_DIGITS] = [digits(2), digits(4)];
 export const withMinus = (text) => text.replace(/(?<!e)-/g, "−");
 export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const whole = (number) => number.toLocaleString("en");
-export const counted = (count, noun, plural = `${noun}s`) => `${whole(count)} ${count === 1 ? noun : plural}`;
+export const counted = (count, noun, plural = `${noun}s`) =>
+  `${whole(count)} ${count === 1 ? noun : plural}`;
 export const languageName = (code) => new Intl.DisplayNames("en", { type: "language" }).of(code);
 export const fixed = (number, places) => withMinus(number.toFixed(places));
 export const signed = (number, places) => (number < 0 ? "" : "+") + fixed(number, places);
@@ -44,9 +45,12 @@ export const unitOf = (input) => (input.unit === "no unit" ? null : input.unit);
 export const isRatio = (input) => /^(fraction|ratio)/.test(input.unit);
 
 /** A value as people know it: a logarithm is shown in the unit that it is taken of. */
-export const plain = (input, value) => measured(Number((input.plain_unit ? 2 ** value : value).toPrecision(input.plain_unit ? 3 : 4)));
+export const plain = (input, value) =>
+  measured(Number((input.plain_unit ? 2 ** value : value).toPrecision(input.plain_unit ? 3 : 4)));
 
 /** "dB above 1 cent" is "dB" here, and a bare ratio has no unit. The form gives them in full. */
-export const shortUnit = (input) => input.plain_unit ?? (unitOf(input) && !isRatio(input) ? input.unit.split(" ")[0] : "");
+export const shortUnit = (input) =>
+  input.plain_unit ?? (unitOf(input) && !isRatio(input) ? input.unit.split(" ")[0] : "");
 
-export const plainRange = (input, [from, to]) => `${plain(input, from)} to ${plain(input, to)} ${shortUnit(input)}`.trim();
+export const plainRange = (input, [from, to]) =>
+  `${plain(input, from)} to ${plain(input, to)} ${shortUnit(input)}`.trim();

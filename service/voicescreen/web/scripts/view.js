@@ -27,4 +27,6 @@ export const button = (selector, label, onClick, properties) =>
 export const alert = (id, text) => h("p.error", { id, role: "alert" }, text || null);
 
 export const options = (pairs, chosen) =>
-  pairs.map(([value, label]) => h("option", { key: value, value, selected: value === chosen }, label));
+  pairs.map(([value, label]) =>
+    h("option", { key: value, value, selected: value === chosen }, label),
+  );

@@ -14,7 +14,8 @@ export function fieldMessage({ type, msg, ctx }, input, inputs) {
     wrong_unit: () =>
       `This looks like ${ctx.given_as}. If so, enter ${ctx.meant}: ` +
       `the box takes ${isRatio(input) ? "a " : ""}${input.unit}.`,
-    impossible_value: () => `No voice gives this. It must lie from ${span(input, input.possible_range)}.`,
+    impossible_value: () =>
+      `No voice gives this. It must lie from ${span(input, input.possible_range)}.`,
     inconsistent: () =>
       `This is above the ${inputs.find(({ name }) => name === ctx.above).label}. ` +
       "Check whether the two were swapped.",
@@ -35,13 +36,16 @@ export function howRead({ sheet, id_column: ids, speaker_column: speakers }) {
 
 /** What to do after a verdict. `canRetake` is false once the call rests on several takes. */
 export function nextStep({ call, no_call_reason: reason, borderline, model }, canRetake) {
-  if (borderline && canRetake) return "Record one more take. The call on both together then stands.";
+  if (borderline && canRetake)
+    return "Record one more take. The call on both together then stands.";
   return {
     refer: "Offer a clinical assessment.",
     clear: "Nothing more is needed, unless there are other concerns.",
     chance: "Use a model that makes calls, such as the one for reading aloud.",
     language: `It is not stated that this person’s first language is ${model.language && languageName(model.language)}. State it if so, or adapt a model to theirs.`,
-    voices_unchecked: "Nothing checked that only one person speaks. Ask whoever runs the service to add the segmentation model.",
-    no_patients_tested: "Nothing stands out, which does not rule the disease out. If there is any concern, offer a clinical assessment.",
+    voices_unchecked:
+      "Nothing checked that only one person speaks. Ask whoever runs the service to add the segmentation model.",
+    no_patients_tested:
+      "Nothing stands out, which does not rule the disease out. If there is any concern, offer a clinical assessment.",
   }[reason ?? call];
 }

@@ -29,7 +29,12 @@ export function startDownloads(group, error, current) {
     fill(error);
     try {
       const { model, table, query, name } = current();
-      const answer = await screenTable(model, table, { ...query, level }, { signal, accept: FORMS[form] });
+      const answer = await screenTable(
+        model,
+        table,
+        { ...query, level },
+        { signal, accept: FORMS[form] },
+      );
       const parts = form === "csv" ? [BYTE_ORDER_MARK, answer] : [answer];
       save(new Blob(parts, { type: FORMS[form] }), `${name}-${level || "results"}.${form}`);
     } catch (refusal) {

@@ -22,7 +22,13 @@ export const ownEntries = () => book.entries.filter((each) => !each.isExample);
 /** Without an id, it gets one that says so. */
 export function addEntry(id, about = {}) {
   const unnamed = `Unnamed ${book.entries.filter((each) => each.wasUnnamed).length + 1}`;
-  const entry = { key: String(book.entries.length), id: id || unnamed, forms: new Map(), wasUnnamed: !id, ...about };
+  const entry = {
+    key: String(book.entries.length),
+    id: id || unnamed,
+    forms: new Map(),
+    wasUnnamed: !id,
+    ...about,
+  };
   book.entries.push(entry);
   return (book.current = entry);
 }
@@ -38,7 +44,10 @@ export function addDraft() {
 }
 
 export function rename(entry, id) {
-  book.error = whyNotAnId(id, ownEntries().filter((each) => each !== entry));
+  book.error = whyNotAnId(
+    id,
+    ownEntries().filter((each) => each !== entry),
+  );
   if (!book.error) Object.assign(entry, { id, wasUnnamed: entry.wasUnnamed && "before" });
 }
 
@@ -53,5 +62,9 @@ export function entryNamed(id, blank) {
   if (!id || id === blank.id) return blank;
   const entry = blank.wasUnnamed === true ? blank : addEntry(id);
   const earlier = ownEntries().filter((each) => each !== entry && each.ownId === id).length;
-  return Object.assign(entry, { id: earlier ? `${id} (${earlier + 1})` : id, ownId: id, wasUnnamed: false });
+  return Object.assign(entry, {
+    id: earlier ? `${id} (${earlier + 1})` : id,
+    ownId: id,
+    wasUnnamed: false,
+  });
 }

@@ -51,7 +51,10 @@ export function measureField(input, place, onEdit) {
   }
 
   slider.addEventListener("input", () => {
-    const value = Math.min(Math.max(rounded(lowest + step * slider.valueAsNumber), lowest), highest);
+    const value = Math.min(
+      Math.max(rounded(lowest + step * slider.valueAsNumber), lowest),
+      highest,
+    );
     onEdit(input, String(value), true);
   });
   box.addEventListener("input", () => onEdit(input, box.value, false));

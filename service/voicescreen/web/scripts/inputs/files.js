@@ -29,7 +29,9 @@ export function onFiles(chooser, zone, receive) {
 /** The file's bytes as they are now. A result must not change, or fail, when the disk does. */
 export async function bytesOf(file, { max_upload_bytes: most }) {
   if (file.size > most) {
-    throw new Error(`This file is over ${whole(most / 2 ** 20)} MB, which is the most that the service takes. ${SMALLER}`);
+    throw new Error(
+      `This file is over ${whole(most / 2 ** 20)} MB, which is the most that the service takes. ${SMALLER}`,
+    );
   }
   try {
     return new Blob([await file.arrayBuffer()]);

@@ -7,7 +7,17 @@ import { numberOrText } from "../numbers.js";
 import { addPerson, once, removedList } from "../people/controls.js";
 import { button, form as formView, h, labelled, options, render } from "../view.js";
 import { fieldMessage } from "../words.js";
-import { addDraft, addEntry, blankEntry, book, entryNamed, formOf, hasValues, ownEntries, rename } from "./entries.js";
+import {
+  addDraft,
+  addEntry,
+  blankEntry,
+  book,
+  entryNamed,
+  formOf,
+  hasValues,
+  ownEntries,
+  rename,
+} from "./entries.js";
 import { measureField } from "./field.js";
 
 const EMPTY = "Load an example, or type or paste one recording’s measures.";
@@ -25,9 +35,23 @@ function peopleView(change) {
     });
   const add = () => book.draft.trim() && change(addDraft);
   return [
-    addPerson({ id: "recording-id", draft: book.draft, error: book.error, onDraft: (draft) => (book.draft = draft), onAdd: add, onLeave: add }),
+    addPerson({
+      id: "recording-id",
+      draft: book.draft,
+      error: book.error,
+      onDraft: (draft) => (book.draft = draft),
+      onAdd: add,
+      onLeave: add,
+    }),
     listed.length > 0 &&
-      labelled("Person", h("select", { id: "entry", onChange: choose }, options([...(current ? [] : [["", "Choose…"]]), ...listed], current?.key ?? ""))),
+      labelled(
+        "Person",
+        h(
+          "select",
+          { id: "entry", onChange: choose },
+          options([...(current ? [] : [["", "Choose…"]]), ...listed], current?.key ?? ""),
+        ),
+      ),
     current &&
       !current.isExample &&
       h(
@@ -37,12 +61,24 @@ function peopleView(change) {
         formView(
           "form.add-person",
           { onDone: ({ id }) => change(() => rename(current, id.trim())) },
-          h("input", { name: "id", required: true, "aria-label": `The right id for ${current.id}` }),
+          h("input", {
+            name: "id",
+            required: true,
+            "aria-label": `The right id for ${current.id}`,
+          }),
           h("button", {}, "Rename"),
-          button("button.quiet", "Remove", once(() => setRemoved(current, true))),
+          button(
+            "button.quiet",
+            "Remove",
+            once(() => setRemoved(current, true)),
+          ),
         ),
       ),
-    removedList(entries.filter((each) => each.isRemoved).map((each) => ({ key: each.key, name: each.id, restore: () => setRemoved(each, false) }))),
+    removedList(
+      entries
+        .filter((each) => each.isRemoved)
+        .map((each) => ({ key: each.key, name: each.id, restore: () => setRemoved(each, false) })),
+    ),
   ];
 }
 
@@ -67,7 +103,8 @@ export function startMeasures({ present }) {
     const form = formOf(entry, model);
     const shown = { ...form.values, ...form.whatIf };
     render(peopleView(change), byId("entries"));
-    for (const field of fields) field.show(shown[field.input.name] ?? "", field.input.name in form.whatIf);
+    for (const field of fields)
+      field.show(shown[field.input.name] ?? "", field.input.name in form.whatIf);
     const filled = Object.entries(shown).filter(([, text]) => text.trim());
     if (pasting || (!filled.length && !goToFault)) {
       markFields(form, []);
@@ -77,7 +114,9 @@ export function startMeasures({ present }) {
     const isNew = Boolean(entry) && !entry.isExample && !changed && !form.isCounted;
     present({
       owner: entry?.key,
-      title: changed ? `What if: ${entry.id}, with ${counted(changed, "measure")} changed` : entry?.id,
+      title: changed
+        ? `What if: ${entry.id}, with ${counted(changed, "measure")} changed`
+        : entry?.id,
       level: "recording",
       recordings: [Object.fromEntries(filled.map(([name, text]) => [name, numberOrText(text)]))],
       isAskedFor: goToFault && Date.now(),
@@ -99,21 +138,33 @@ export function startMeasures({ present }) {
     let awaited = 0;
     for (const field of fields) {
       const own = problems.filter(({ loc }) => loc[0] === "body" && loc[1] === field.input.name);
-      const shown = own.filter(({ type }) => type !== "missing" || form.attempted.has(field.input.name));
-      fill(field.message, shown.map((each) => fieldMessage(each, field.input, model.inputs)).join(" "));
+      const shown = own.filter(
+        ({ type }) => type !== "missing" || form.attempted.has(field.input.name),
+      );
+      fill(
+        field.message,
+        shown.map((each) => fieldMessage(each, field.input, model.inputs)).join(" "),
+      );
       field.box.ariaInvalid = shown.length > 0;
       if (shown.length) field.box.closest("details")?.setAttribute("open", "");
       if (shown.length) marked.push(labelOf(field.input));
       else if (own.length) awaited += 1;
     }
-    if (marked.length > 1) return `Mend the ${marked.length} marked fields, from “${marked[0]}” on.`;
+    if (marked.length > 1)
+      return `Mend the ${marked.length} marked fields, from “${marked[0]}” on.`;
     if (marked.length) return `Mend the marked field, “${marked[0]}”.`;
     return awaited ? `${counted(awaited, "measure")} to go.` : null;
   }
 
   function load(entry, measures) {
-    const values = Object.fromEntries(Object.entries(measures).map(([name, value]) => [name, String(value)]));
-    Object.assign(formOf(entry, model), { values, whatIf: {}, attempted: new Set(model.inputs.map(({ name }) => name)) });
+    const values = Object.fromEntries(
+      Object.entries(measures).map(([name, value]) => [name, String(value)]),
+    );
+    Object.assign(formOf(entry, model), {
+      values,
+      whatIf: {},
+      attempted: new Set(model.inputs.map(({ name }) => name)),
+    });
     book.current = entry;
   }
 
@@ -133,7 +184,10 @@ export function startMeasures({ present }) {
     } catch ({ message, isAboutInput }) {
       if (signal.aborted) return;
       fill(pasteError, message);
-      pasting = { hint: "The pasted text could not be read. See the message beside it.", retry: !isAboutInput && paste };
+      pasting = {
+        hint: "The pasted text could not be read. See the message beside it.",
+        retry: !isAboutInput && paste,
+      };
       draw();
     }
   }
@@ -160,14 +214,25 @@ export function startMeasures({ present }) {
 
   function showExample(name, measures) {
     const id = `A made-up ${name} voice`;
-    change(() => load(book.entries.find((each) => each.isExample && each.id === id) ?? addEntry(id, { isExample: true }), measures));
+    change(() =>
+      load(
+        book.entries.find((each) => each.isExample && each.id === id) ??
+          addEntry(id, { isExample: true }),
+        measures,
+      ),
+    );
   }
 
   function use(chosen) {
     model = chosen;
     fields = model.inputs.map((input, place) => measureField(input, place, onEdit));
     fill(byId("fields"), layOut(fields));
-    const example = ([name, measures]) => el("button", { type: "button", onclick: () => showExample(name, measures) }, capitalised(name));
+    const example = ([name, measures]) =>
+      el(
+        "button",
+        { type: "button", onclick: () => showExample(name, measures) },
+        capitalised(name),
+      );
     fill(byId("examples"), Object.entries(model.examples).map(example));
     // Text that one model refused may well be another's.
     if (pasteBox.value.trim()) paste();
@@ -179,7 +244,9 @@ export function startMeasures({ present }) {
   byId("measures-form").addEventListener("submit", (event) => {
     event.preventDefault();
     if (pasteBox.value.trim()) return paste();
-    formOf(book.current ?? addEntry(), model).attempted = new Set(model.inputs.map(({ name }) => name));
+    formOf(book.current ?? addEntry(), model).attempted = new Set(
+      model.inputs.map(({ name }) => name),
+    );
     draw({ goToFault: true });
   });
   addEventListener("beforeunload", (event) => {

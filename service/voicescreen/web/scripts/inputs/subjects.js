@@ -1,7 +1,9 @@
 // From a study's verdicts to subjects that the result can screen again at any prevalence.
 
 function measuresOf({ shap, no_call_reason: reason, model }) {
-  const measures = Object.fromEntries(shap.contributions.map(({ feature, value }) => [feature, value]));
+  const measures = Object.fromEntries(
+    shap.contributions.map(({ feature, value }) => [feature, value]),
+  );
   // What the row's own cells said must hold again, or it would get another call.
   if (model.language && reason !== "language") measures.language = model.language;
   if (reason === "voices_unchecked") measures.voices = "unchecked";

@@ -24,7 +24,9 @@ export function startTable({ present, prevalence, language }) {
     sheet: sheet.value,
     language: language(),
   });
-  const showList = startList((entry) => present({ ...JSON.parse(entry.subject), files: [file.name] }));
+  const showList = startList((entry) =>
+    present({ ...JSON.parse(entry.subject), files: [file.name] }),
+  );
   const downloads = startDownloads(byId("table-downloads"), byId("download-error"), () => ({
     model,
     table: content,
@@ -70,10 +72,16 @@ export function startTable({ present, prevalence, language }) {
     const calls = open && open === recordings.length ? "all inconclusive" : some;
     const screened = `${counted(recordings.length, "recording")} screened, ${calls}`;
     fill(status, `${screened}; ${whole(rejected.length)} rejected. ${howRead(source)}`);
-    fill(notes, warnings.map(({ message }) => el("li", {}, message)));
-    if (!sheet.length && source.other_sheets.length) offerSheets([source.sheet, ...source.other_sheets]);
+    fill(
+      notes,
+      warnings.map(({ message }) => el("li", {}, message)),
+    );
+    if (!sheet.length && source.other_sheets.length)
+      offerSheets([source.sheet, ...source.other_sheets]);
     byId("study").hidden = false;
-    present({ hint: recordings.length ? "Choose a row." : "Every row was rejected. The list says why." });
+    present({
+      hint: recordings.length ? "Choose a row." : "Every row was rejected. The list says why.",
+    });
     showList(study);
   }
 
@@ -82,7 +90,10 @@ export function startTable({ present, prevalence, language }) {
     if (sheets) offerSheets(["", ...sheets]);
     downloads.offer(false);
     fill(status);
-    fill(error, sheets ? "Choose the sheet to screen. It is not plain which one you mean." : message);
+    fill(
+      error,
+      sheets ? "Choose the sheet to screen. It is not plain which one you mean." : message,
+    );
     present({
       hint: "The table could not be screened. See the message beside it.",
       retry: isAboutInput === false && screen,
@@ -90,7 +101,10 @@ export function startTable({ present, prevalence, language }) {
   }
 
   function offerSheets(names) {
-    fill(sheet, names.map((name) => new Option(name || "Choose…", name)));
+    fill(
+      sheet,
+      names.map((name) => new Option(name || "Choose…", name)),
+    );
     sheet.parentNode.hidden = !names.length;
   }
 
@@ -112,7 +126,10 @@ export function startTable({ present, prevalence, language }) {
 
   function use(chosen) {
     model = chosen;
-    fill(byId("table-formats"), `CSV, TSV, xlsx, Parquet or JSON, up to ${whole(model.max_batch_rows)} rows`);
+    fill(
+      byId("table-formats"),
+      `CSV, TSV, xlsx, Parquet or JSON, up to ${whole(model.max_batch_rows)} rows`,
+    );
     screen();
   }
   return { use, useLanguage: screen };

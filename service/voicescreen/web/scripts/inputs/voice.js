@@ -9,32 +9,62 @@ import { personView } from "../study/person-view.js";
 import { stopRecording } from "../study/recording.js";
 import { countedTakes, modelFor, scoreNew } from "../study/scores.js";
 import { startView } from "../study/start-view.js";
-import { addTake, isExported, onChange, open, personBy, retry, say, show, state, takesOf } from "../study/state.js";
+import {
+  addTake,
+  isExported,
+  onChange,
+  open,
+  personBy,
+  retry,
+  say,
+  show,
+  state,
+  takesOf,
+} from "../study/state.js";
 import { keep, keeping, keptStudy } from "../study/storage.js";
 import { render } from "../view.js";
 import { bytesOf, onFiles } from "./files.js";
 
 /** An id that is half typed is the next person's, so nothing more can go to the last one. */
-const personOnScreen = () => (state.draft.trim() && !state.recording ? null : personBy(state.person));
+const personOnScreen = () =>
+  state.draft.trim() && !state.recording ? null : personBy(state.person);
 
 function subjectOf(models) {
   if (!state.study) {
-    const model = models.filter((each) => each.is_default_audio).sort((a, b) => a.task.rank - b.task.rank)[0];
-    return { model, isAboutModel: false, hint: "Choose the language, and start a study. One person is a study too." };
+    const model = models
+      .filter((each) => each.is_default_audio)
+      .sort((a, b) => a.task.rank - b.task.rank)[0];
+    return {
+      model,
+      isAboutModel: false,
+      hint: "Choose the language, and start a study. One person is a study too.",
+    };
   }
   const { isBlind, language } = state.study;
   const person = personOnScreen();
   const about = { model: modelFor(models), isAboutModel: !isBlind };
-  if (!person) return { ...about, hint: state.draft.trim() ? "Press Add person to go on." : "Add a person, or choose one." };
+  if (!person)
+    return {
+      ...about,
+      hint: state.draft.trim() ? "Press Add person to go on." : "Add a person, or choose one.",
+    };
   const takes = takesOf(person.key);
   const has = (status) => takes.some((take) => take.status === status);
   if (has("waiting")) return { ...about, hint: "Measuring the voice…" };
-  if (has("failed")) return { ...about, hint: "A recording has not been measured. Try again, or remove it.", retry };
+  if (has("failed"))
+    return { ...about, hint: "A recording has not been measured. Try again, or remove it.", retry };
   const opened = takes.filter((take) => take.key === state.take && take.status === "measured");
   const shown = opened.length ? opened : countedTakes(models, person.key);
-  if (!shown.length) return { ...about, hint: takes.length ? "No recording could be used. The list says why." : "Record the voice, or add audio files." };
+  if (!shown.length)
+    return {
+      ...about,
+      hint: takes.length
+        ? "No recording could be used. The list says why."
+        : "Record the voice, or add audio files.",
+    };
   const take = { ...shown.at(-1), title: `${person.id} · ${shown.at(-1).name}` };
-  if (isBlind) return { ...about, take, hint: "This study is blinded, so it shows no score and no call." };
+  if (isBlind)
+    return { ...about, take, hint: "This study is blinded, so it shows no score and no call." };
   return {
     model: modelFor(models, take.task),
     title: `${person.id} · ${shown.length > 1 ? `${counted(shown.length, "recording")} together` : take.name}`,
@@ -49,10 +79,18 @@ function subjectOf(models) {
 
 /** Measures of another release, or that a failure left undone, are made again. */
 function resumed(study, models) {
-  const isCurrent = (take) => models.some((each) => each.takes_audio && each.extractor === take.extractor);
-  const isUndone = (take) => take.status === "failed" || (take.status === "measured" && !isCurrent(take));
-  const model = models.some((each) => each.takes_audio && each.name === study.model) ? study.model : "";
-  return { ...study, model, takes: study.takes.map((each) => (isUndone(each) ? { ...each, status: "waiting" } : each)) };
+  const isCurrent = (take) =>
+    models.some((each) => each.takes_audio && each.extractor === take.extractor);
+  const isUndone = (take) =>
+    take.status === "failed" || (take.status === "measured" && !isCurrent(take));
+  const model = models.some((each) => each.takes_audio && each.name === study.model)
+    ? study.model
+    : "";
+  return {
+    ...study,
+    model,
+    takes: study.takes.map((each) => (isUndone(each) ? { ...each, status: "waiting" } : each)),
+  };
 }
 
 export function startVoice({ present, prevalence, models }) {
@@ -61,17 +99,25 @@ export function startVoice({ present, prevalence, models }) {
 
   function draw() {
     const person = state.study && personOnScreen();
-    render(isLoaded && (state.study ? dayView(models, prevalence) : startView(models)), byId("voice"));
+    render(
+      isLoaded && (state.study ? dayView(models, prevalence) : startView(models)),
+      byId("voice"),
+    );
     render(person ? personView(models, person) : null, byId("person-view"));
     byId("person").hidden = !(isShown && person);
     present(subjectOf(models));
   }
 
   async function addFiles(files) {
-    if (!state.study) return say("start", "Start the study and add the person first, and then drop their files.");
+    if (!state.study)
+      return say("start", "Start the study and add the person first, and then drop their files.");
     if (!addDraft()) return;
-    const { person, study: { started } } = state;
-    if (!person) return say("add", "Say whose the files are first: add the person, and then drop them again.");
+    const {
+      person,
+      study: { started },
+    } = state;
+    if (!person)
+      return say("add", "Say whose the files are first: add the person, and then drop them again.");
     show({ said: {} });
     for (const file of files) {
       try {
@@ -99,7 +145,10 @@ export function startVoice({ present, prevalence, models }) {
   // Made ready while the service is known to be there. A failure is met again on recording.
   prepareCapture().catch(() => {});
   keptStudy()
-    .then((study) => study && open(resumed(study, models)), ({ message }) => say("start", message))
+    .then(
+      (study) => study && open(resumed(study, models)),
+      ({ message }) => say("start", message),
+    )
     .finally(() => {
       isLoaded = true;
       show({});

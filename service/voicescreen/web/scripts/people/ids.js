@@ -14,7 +14,8 @@ const skeleton = (id) =>
 
 /** Why `id` cannot be that of one more person beside `others`, if it cannot. */
 export function whyNotAnId(id, others) {
-  if (!skeleton(id) || NO_ID.test(id)) return `“${id}” cannot be an id. Give one with a number in it.`;
+  if (!skeleton(id) || NO_ID.test(id))
+    return `“${id}” cannot be an id. Give one with a number in it.`;
   if (id.length > LONGEST_ID) return `An id can have ${LONGEST_ID} characters. Shorten it.`;
   const twin = others.find((each) => skeleton(each.id) === skeleton(id));
   if (!twin) return null;

@@ -24,12 +24,14 @@ export function showEvidence(model, subjectLevel) {
   const level = model.makes_calls ? subjectLevel : "speaker";
   const { sensitivity, specificity, auc, tested_on: testedOn } = model.most_external[level];
   const { patients, healthy } = model.adaptation ?? model.evidence;
-  const { calibration_slope: slope, calibration_intercept: intercept } = model.evidence?.[level] ?? {};
+  const { calibration_slope: slope, calibration_intercept: intercept } =
+    model.evidence?.[level] ?? {};
   const spared = `of voices without it are ${sensitivity ? "cleared" : "not referred"}`;
   fill(
     byId("figures"),
     model.makes_calls && [
-      sensitivity && figure("Sensitivity", sensitivity, wholePercent, "of voices with Parkinson’s are referred"),
+      sensitivity &&
+        figure("Sensitivity", sensitivity, wholePercent, "of voices with Parkinson’s are referred"),
       figure("Specificity", specificity, wholePercent, spared),
     ],
     auc && figure("AUC", auc, (value) => fixed(value, 2), "how well the score tells voices apart"),

@@ -2,7 +2,14 @@
 
 import { byId, fill } from "../dom.js";
 
-export function showCaveat({ notice_parts: { limits: [first, ...others] } }, isWanted) {
+export function showCaveat(
+  {
+    notice_parts: {
+      limits: [first, ...others],
+    },
+  },
+  isWanted,
+) {
   byId("caveat").hidden = !first || !isWanted;
   fill(byId("gravest"), first?.headline);
   const rest = [first?.detail, ...others.flatMap(({ headline, detail }) => [headline, detail])];

@@ -28,11 +28,13 @@ let share = ""; // the last usable prevalence; at first, the service's own defau
 export const prevalence = () => share;
 
 const levelOf = ({ recordings }) => (recordings?.length > 1 ? "speaker" : "recording");
-const describe = (given, { take, ...rest }) => JSON.stringify([given.name, rest, take?.title, take?.key]);
+const describe = (given, { take, ...rest }) =>
+  JSON.stringify([given.name, rest, take?.title, take?.key]);
 
 export function showSubject(chosenModel, chosenSubject) {
   const isSame = subject && describe(model, subject) === describe(chosenModel, chosenSubject);
-  const isAnother = chosenModel !== model || !subject?.recordings || chosenSubject.owner !== subject.owner;
+  const isAnother =
+    chosenModel !== model || !subject?.recordings || chosenSubject.owner !== subject.owner;
   [model, subject] = [chosenModel, chosenSubject];
   if (isSame) return;
   if (isAnother) result.hidden = true;
@@ -92,7 +94,10 @@ function showResult(verdict) {
 function showPlaceholder(hint, complaint = "") {
   fill(byId("hint"), hint);
   fill(byId("result-error"), complaint);
-  fill(byId("peek"), (subject.recordings || subject.retry) && el("a", { href: "#output" }, hint ?? "No result"));
+  fill(
+    byId("peek"),
+    (subject.recordings || subject.retry) && el("a", { href: "#output" }, hint ?? "No result"),
+  );
   byId("retry").hidden = !complaint && !subject.retry;
   finish({ hasResult: false });
 }
@@ -120,22 +125,24 @@ prevalenceBox.addEventListener("input", () => {
   share = Number((percent / 100).toPrecision(12));
   screen(byId("thousand"));
 });
-byId("retry").addEventListener("click", () =>
-  subject.retry ? subject.retry() : screen(result),
-);
+byId("retry").addEventListener("click", () => (subject.retry ? subject.retry() : screen(result)));
 byId("print").addEventListener("click", () => print());
 byId("undo-what-if").addEventListener("click", () => subject.undoWhatIf?.());
 
 // A phone shows the call first, and the rest unfolds. Paper shows it all.
 const folds = [...output.querySelectorAll("details")];
 let wereOpen;
-for (const fold of output.querySelectorAll("details.card")) fold.open = matchMedia("(width >= 40rem)").matches;
+for (const fold of output.querySelectorAll("details.card"))
+  fold.open = matchMedia("(width >= 40rem)").matches;
 addEventListener("beforeprint", () => {
   wereOpen = folds.map((fold) => fold.open);
   for (const fold of folds) fold.open = true;
 });
 addEventListener("afterprint", () => folds.forEach((fold, place) => (fold.open = wereOpen[place])));
 // The bar that keeps the call in view would only repeat it there.
-new IntersectionObserver(([seen]) => byId("peek").classList.toggle("needless", seen.isIntersecting), {
-  rootMargin: "0px 0px -120px",
-}).observe(output);
+new IntersectionObserver(
+  ([seen]) => byId("peek").classList.toggle("needless", seen.isIntersecting),
+  {
+    rootMargin: "0px 0px -120px",
+  },
+).observe(output);

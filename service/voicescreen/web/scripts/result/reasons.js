@@ -1,7 +1,16 @@
 // The SHAP waterfall and the LIME weights, as tables whose cells hold the bars.
 
 import { byId, el, fill } from "../dom.js";
-import { counted, fixed, labelOf, plain, score, shortUnit, signed, wholePercent } from "../format.js";
+import {
+  counted,
+  fixed,
+  labelOf,
+  plain,
+  score,
+  shortUnit,
+  signed,
+  wholePercent,
+} from "../format.js";
 
 const STRONGEST_SHOWN = 8;
 const FAMILIES_SHOWN = 6;
@@ -129,7 +138,11 @@ function scaleOver(values) {
   return (value) => (value - lowest) / (highest - lowest || Number.EPSILON);
 }
 
-function barRow({ feature, label, detail, effect, stability, isUnstable, from, to }, along, places) {
+function barRow(
+  { feature, label, detail, effect, stability, isUnstable, from, to },
+  along,
+  places,
+) {
   const style = { "--from": along(Math.min(from, to)), "--to": along(Math.max(from, to)) };
   const bar = el(`i.bar.${effect < 0 ? "lowers" : "raises"}`, { style });
   const attributes = {

@@ -19,7 +19,12 @@ function outline(buffer) {
     });
   }
   const scale = HEIGHT / 2 / (Math.max(...peaks) || 1);
-  return [...peaks].map((peak, x) => `M${x} ${(HEIGHT / 2 - peak * scale).toFixed(1)}v${(2 * peak * scale).toFixed(1)}`).join("");
+  return [...peaks]
+    .map(
+      (peak, x) =>
+        `M${x} ${(HEIGHT / 2 - peak * scale).toFixed(1)}v${(2 * peak * scale).toFixed(1)}`,
+    )
+    .join("");
 }
 
 function draw({ timeline: { pauses, pitch }, quality }, wave) {
@@ -28,15 +33,26 @@ function draw({ timeline: { pauses, pitch }, quality }, wave) {
   const [low, high] = [hertz[0], hertz.at(-1)];
   // At least an octave, so that a flat voice looks flat.
   const octaves = Math.max(Math.log2(high / low), 1);
-  const y = (each) => (HEIGHT * (0.5 - (0.9 * Math.log2(each / Math.sqrt(low * high))) / octaves)).toFixed(1);
-  const contour = pitch.map(([time, each], place) => `${time - pitch[place - 1]?.[0] < 0.05 ? "L" : "M"}${x(time)} ${y(each)}`);
+  const y = (each) =>
+    (HEIGHT * (0.5 - (0.9 * Math.log2(each / Math.sqrt(low * high))) / octaves)).toFixed(1);
+  const contour = pitch.map(
+    ([time, each], place) =>
+      `${time - pitch[place - 1]?.[0] < 0.05 ? "L" : "M"}${x(time)} ${y(each)}`,
+  );
   const label = `${counted(pauses.length, "pause")}, and a pitch from ${Math.round(low)} to ${Math.round(high)} Hz`;
   fill(
     plot,
     svg(
       "svg",
-      { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, preserveAspectRatio: "none", role: "img", "aria-label": label },
-      pauses.map(([start, end]) => svg("rect", { class: "pause", x: x(start), width: x(end - start), height: HEIGHT })),
+      {
+        viewBox: `0 0 ${WIDTH} ${HEIGHT}`,
+        preserveAspectRatio: "none",
+        role: "img",
+        "aria-label": label,
+      },
+      pauses.map(([start, end]) =>
+        svg("rect", { class: "pause", x: x(start), width: x(end - start), height: HEIGHT }),
+      ),
       svg("path", { class: "wave", d: wave }),
       svg("path", { class: "pitch", d: contour.join("") }),
     ),
@@ -63,7 +79,10 @@ function start(share) {
   playing.connect(context.destination);
   playing.onended = stop;
   playing.start(0, share * sound.duration);
-  plot.lastChild.animate({ left: [`${100 * share}%`, "100%"], opacity: [1, 1] }, 1000 * (1 - share) * sound.duration);
+  plot.lastChild.animate(
+    { left: [`${100 * share}%`, "100%"], opacity: [1, 1] },
+    1000 * (1 - share) * sound.duration,
+  );
   fill(play, "Stop playing");
 }
 
@@ -83,7 +102,9 @@ export async function showTake(take) {
   draw(take, "");
   fill(byId("checks"), take.quality.checks.map(check));
   try {
-    const decoded = await new OfflineAudioContext(1, 1, 22_050).decodeAudioData(await take.audio.arrayBuffer());
+    const decoded = await new OfflineAudioContext(1, 1, 22_050).decodeAudioData(
+      await take.audio.arrayBuffer(),
+    );
     if (shown !== take.audio) return;
     sound = decoded;
     play.hidden = false;
@@ -94,4 +115,6 @@ export async function showTake(take) {
 }
 
 play.addEventListener("click", () => (playing ? stop() : start(0)));
-plot.addEventListener("click", ({ clientX }) => start((clientX - plot.getBoundingClientRect().left) / plot.clientWidth));
+plot.addEventListener("click", ({ clientX }) =>
+  start((clientX - plot.getBoundingClientRect().left) / plot.clientWidth),
+);

@@ -8,7 +8,12 @@ const DOTS_DOWN = 20;
 
 function groupsOf(people) {
   // A plain 0 would say that it never happens.
-  const group = (kind, count, words) => ({ kind, count, words, figure: count ? whole(count) : "<1" });
+  const group = (kind, count, words) => ({
+    kind,
+    count,
+    words,
+    figure: count ? whole(count) : "<1",
+  });
   return [
     group("found", people.found, "with Parkinson’s, referred"),
     group("missed", people.missed, "with Parkinson’s, missed"),
@@ -42,8 +47,16 @@ export function showThousand({ call, population }, level) {
   const between = (ends) => ` (${ends.map(percent).join(" to ")})`;
   const ofTheCall =
     call === "refer"
-      ? ["Of all who are referred, ", strong("ppv", percent(population.ppv)), ` have it${between(population.ppv_interval)}.`]
-      : ["Of all who are cleared, ", strong("npv", percent(population.npv)), ` do not have it${between(population.npv_interval)}.`];
+      ? [
+          "Of all who are referred, ",
+          strong("ppv", percent(population.ppv)),
+          ` have it${between(population.ppv_interval)}.`,
+        ]
+      : [
+          "Of all who are cleared, ",
+          strong("npv", percent(population.npv)),
+          ` do not have it${between(population.npv_interval)}.`,
+        ];
   fill(
     byId("thousand"),
     el(

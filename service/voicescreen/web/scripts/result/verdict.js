@@ -22,7 +22,8 @@ export function showVerdict(verdict, subject, model, inputs) {
   fill(byId("call"), callOf(verdict));
   byId("what-if").hidden = !subject.undoWhatIf;
   const isOneTake = subject.recordings.length === 1;
-  const next = subject.hasOtherTakes && "This is one take alone. Act on the call for the takes together.";
+  const next =
+    subject.hasOtherTakes && "This is one take alone. Act on the call for the takes together.";
   fill(byId("next"), next || nextStep(verdict, isOneTake));
   fill(byId("because"), because(verdict, inputs, model.stable_from));
   fill(byId("gauge"), gauge(verdict));
@@ -39,7 +40,9 @@ export function showVerdict(verdict, subject, model, inputs) {
 /** The stable measures that push most toward the call or, without one, either way. */
 function because({ call, shap }, inputs, stableFrom) {
   const toward = { refer: 1, clear: -1, inconclusive: 0 }[call];
-  const reasons = shap.contributions.filter((each) => each.stability >= stableFrom && toward * each.contribution >= 0);
+  const reasons = shap.contributions.filter(
+    (each) => each.stability >= stableFrom && toward * each.contribution >= 0,
+  );
   if (!reasons.length) return el("li", {}, "No stable measure accounts for this score.");
   return reasons.slice(0, REASONS_SHOWN).map(({ feature, value, contribution }) => {
     const input = inputs.get(feature);
@@ -65,7 +68,12 @@ function origin({ files }, { name, version }) {
 }
 
 function gauge(verdict) {
-  const { risk, risk_interval: [low, high], retake_interval: retake, threshold } = verdict;
+  const {
+    risk,
+    risk_interval: [low, high],
+    retake_interval: retake,
+    threshold,
+  } = verdict;
   const lower = verdict.healthy_percentile;
   const style = { "--risk": risk, "--low": low, "--high": high, "--threshold": threshold };
   const interval = `95% interval ${score(low, threshold)} to ${score(high, threshold)}`;
@@ -100,7 +108,11 @@ function gauge(verdict) {
         `Another take would score ${retake.map((end) => score(end, threshold)).join(" to ")}.`,
       ),
     lower !== null &&
-      el("p.note", { id: "percentile" }, `${wholePercent(lower / 100)} of the model’s healthy speakers score lower.`),
+      el(
+        "p.note",
+        { id: "percentile" },
+        `${wholePercent(lower / 100)} of the model’s healthy speakers score lower.`,
+      ),
   ];
 }
 

@@ -19,7 +19,10 @@ const fileName = (text) =>
 
 /** The apostrophe keeps a spreadsheet from running text as a formula. Our reader takes it off. */
 function csv(header, rows) {
-  const cell = (text) => `"${String(text).replace(/(^|[;\t\r\n])('*\s*[=+\-@])/g, "$1'$2").replaceAll('"', '""')}"`;
+  const cell = (text) =>
+    `"${String(text)
+      .replace(/(^|[;\t\r\n])('*\s*[=+\-@])/g, "$1'$2")
+      .replaceAll('"', '""')}"`;
   return `\ufeff${[header, ...rows].map((row) => row.map(cell).join(",")).join("\r\n")}\r\n`;
 }
 
@@ -27,7 +30,11 @@ function csv(header, rows) {
 const withPaths = (person) =>
   takesOf(person.key).map((take, place) => {
     const folder = take.code === INTERRUPTED ? INTERRUPTED : "recordings";
-    return { person, take, path: `${folder}/${fileName(person.id)}/${place + 1}_${fileName(take.name)}` };
+    return {
+      person,
+      take,
+      path: `${folder}/${fileName(person.id)}/${place + 1}_${fileName(take.name)}`,
+    };
   });
 
 const detailsOf = (person) => Object.fromEntries(DETAILS.map((name) => [name, person[name]]));
@@ -36,11 +43,22 @@ function resultsOf(models, files, prevalence) {
   const { language, passage } = state.study;
   const row = (person, take) => {
     const { path } = files.find((each) => each.take === take);
-    return { id: path, speaker: person.id, ...detailsOf(person), language, passage, ...take.measures };
+    return {
+      id: path,
+      speaker: person.id,
+      ...detailsOf(person),
+      language,
+      passage,
+      ...take.measures,
+    };
   };
-  const rows = scorable(models).flatMap(({ person, takes }) => takes.map((take) => row(person, take)));
+  const rows = scorable(models).flatMap(({ person, takes }) =>
+    takes.map((take) => row(person, take)),
+  );
   const query = { speaker: "speaker", prevalence, count: false };
-  return rows.length ? screenTable(modelFor(models), JSON.stringify(rows), query, { accept: FORMS.xlsx }) : null;
+  return rows.length
+    ? screenTable(modelFor(models), JSON.stringify(rows), query, { accept: FORMS.xlsx })
+    : null;
 }
 
 /** Everything is taken from the study as it is now. With the service down, only the results lack. */
@@ -65,8 +83,20 @@ export async function packStudy(models, prevalence) {
     [INDEX, JSON.stringify(index, null, 1)],
     ["passage.txt", passage],
     ["people.csv", csv(columns, everyone.map(about))],
-    ["recordings.csv", csv(["path", ...columns], listed.map(({ person, path }) => [path, ...about(person)]))],
-    ["refusals.csv", csv(["path", "speaker", "refusal", "message"], refusals.map(({ person, take, path }) => [path, person.id, take.code, take.fault]))],
+    [
+      "recordings.csv",
+      csv(
+        ["path", ...columns],
+        listed.map(({ person, path }) => [path, ...about(person)]),
+      ),
+    ],
+    [
+      "refusals.csv",
+      csv(
+        ["path", "speaker", "refusal", "message"],
+        refusals.map(({ person, take, path }) => [path, person.id, take.code, take.fault]),
+      ),
+    ],
     ...files.map(({ path, take }) => [path, take.audio]),
   ];
   let whyNoResults = null;
@@ -100,10 +130,17 @@ export async function unpackStudy(file) {
     let size = 0;
     const filter = ({ originalSize }) => (size += originalSize) < MOST_BYTES;
     const files = unzipSync(new Uint8Array(await file.arrayBuffer()), { filter });
-    const root = Object.keys(files).find((name) => name.split("/").at(-1) === INDEX).slice(0, -INDEX.length);
-    return studyIn(JSON.parse(new TextDecoder().decode(files[root + INDEX])), (path) => files[root + path]);
+    const root = Object.keys(files)
+      .find((name) => name.split("/").at(-1) === INDEX)
+      .slice(0, -INDEX.length);
+    return studyIn(
+      JSON.parse(new TextDecoder().decode(files[root + INDEX])),
+      (path) => files[root + path],
+    );
   } catch {
-    throw new Error(`${file.name} is no whole study from this page. Choose the zip file as it was exported.`);
+    throw new Error(
+      `${file.name} is no whole study from this page. Choose the zip file as it was exported.`,
+    );
   }
 }
 
@@ -112,16 +149,33 @@ function studyIn(index, contentOf) {
   for (const person of index.people) {
     if (index.format > FORMAT || whyNotAnId(person.id, everyone)) throw new RangeError();
     const details = DETAILS.map((name) => [name, person[name].trim()]);
-    everyone.push({ key: `p${everyone.length + 1}`, id: person.id, ...Object.fromEntries(details) });
+    everyone.push({
+      key: `p${everyone.length + 1}`,
+      id: person.id,
+      ...Object.fromEntries(details),
+    });
   }
   const takes = index.takes.map(({ speaker, path, name, isRecorded, interruption }, place) => ({
     key: `t${place + 1}`,
     person: everyone.find((each) => each.id === speaker).key,
     audio: new Blob([contentOf(path).slice()]),
     ...{ name: String(name), isRecorded, isNew: false },
-    ...(interruption ? { status: "refused", code: INTERRUPTED, fault: String(interruption) } : { status: "waiting" }),
+    ...(interruption
+      ? { status: "refused", code: INTERRUPTED, fault: String(interruption) }
+      : { status: "waiting" }),
   }));
-  const [started, language, passage, model] = ["started", "language", "passage", "model"].map((name) => index[name].trim());
+  const [started, language, passage, model] = ["started", "language", "passage", "model"].map(
+    (name) => index[name].trim(),
+  );
   const room = index.room && { lead: Number(index.room.lead), peak: Number(index.room.peak) };
-  return newStudy({ started, language, passage, model, room, isBlind: Boolean(index.isBlind), people: everyone, takes });
+  return newStudy({
+    started,
+    language,
+    passage,
+    model,
+    room,
+    isBlind: Boolean(index.isBlind),
+    people: everyone,
+    takes,
+  });
 }

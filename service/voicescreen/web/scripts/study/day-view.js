@@ -32,10 +32,21 @@ export function addDraft() {
 async function exportStudy(models, prevalence) {
   if (isPacking) return;
   const { started, edits } = state.study;
-  const count = (items, noun, plural, what) => items.length > 0 && `${counted(items.length, noun, plural)} ${what}.`;
+  const count = (items, noun, plural, what) =>
+    items.length > 0 && `${counted(items.length, noun, plural)} ${what}.`;
   const remarks = [
-    count(study.people().filter((each) => !each.group), "person has", "people have", "no group yet, which validate needs"),
-    count(study.allTakes().filter(isPending), "recording is", "recordings are", "in it, but not measured yet"),
+    count(
+      study.people().filter((each) => !each.group),
+      "person has",
+      "people have",
+      "no group yet, which validate needs",
+    ),
+    count(
+      study.allTakes().filter(isPending),
+      "recording is",
+      "recordings are",
+      "in it, but not measured yet",
+    ),
   ];
   isPacking = true;
   say("export", "Packing…");
@@ -43,7 +54,12 @@ async function exportStudy(models, prevalence) {
     const { archive, whyNoResults } = await packStudy(models, prevalence);
     save(archive, `study-${started.slice(0, 10)}.zip`);
     if (state.study?.started === started) show({ study: { ...state.study, exported: edits } });
-    say("export", ["Exported.", whyNoResults && `It lacks the results. ${whyNoResults}`, ...remarks].filter(Boolean).join(" "));
+    say(
+      "export",
+      ["Exported.", whyNoResults && `It lacks the results. ${whyNoResults}`, ...remarks]
+        .filter(Boolean)
+        .join(" "),
+    );
   } catch ({ message }) {
     say("export", `Nothing was exported: ${message}. Try again.`);
   }
@@ -53,12 +69,18 @@ async function exportStudy(models, prevalence) {
 
 async function eraseStudy() {
   const { isKept, takes, people } = state.study;
-  const isSafe = study.isExported() && !state.recording && ![...takes, ...people].some((each) => each.isRemoved);
-  const question = isSafe ? "Erase this study? Its export is then the only copy." : "Erase this study? What has not been exported is lost for good.";
+  const isSafe =
+    study.isExported() && !state.recording && ![...takes, ...people].some((each) => each.isRemoved);
+  const question = isSafe
+    ? "Erase this study? Its export is then the only copy."
+    : "Erase this study? What has not been exported is lost for good.";
   if (!confirm(question)) return;
   stopRecording();
   study.open(null);
-  if (isKept) await erase().catch(() => say("start", "The study could not be erased. Clear this site’s data in the browser."));
+  if (isKept)
+    await erase().catch(() =>
+      say("start", "The study could not be erased. Clear this site’s data in the browser."),
+    );
 }
 
 function personRow(models, { key, id }) {
@@ -66,7 +88,11 @@ function personRow(models, { key, id }) {
   const usable = countedTakes(models, key);
   const refused = takes.filter((take) => take.status === "refused").length;
   const verdict = !takes.some(isPending) && verdictOf(usable);
-  const counts = [usable.length && `${usable.length} usable`, refused && `${refused} refused`, takes.some(isPending) && "not measured yet"];
+  const counts = [
+    usable.length && `${usable.length} usable`,
+    refused && `${refused} refused`,
+    takes.some(isPending) && "not measured yet",
+  ];
   const onClick = () => {
     if (key !== state.person) stopRecording();
     study.choose(key);
@@ -86,24 +112,50 @@ function personRow(models, { key, id }) {
 
 export function dayView(models, prevalence) {
   const { language, isBlind, isKept, people } = state.study;
-  const facts = [languageName(language), isBlind && "Blinded", isKept ? "Kept on this device" : "Not kept on this device"];
+  const facts = [
+    languageName(language),
+    isBlind && "Blinded",
+    isKept ? "Kept on this device" : "Not kept on this device",
+  ];
   const removed = people.filter((each) => each.isRemoved);
   return h(
     "div.stack",
     { id: "day" },
     h("p.note", { id: "study-facts" }, facts.filter(Boolean).join(" · ")),
     alert("keeping-error", isKept && keeping().fault),
-    addPerson({ id: "person-id", draft: state.draft, error: state.said.add, onDraft: (draft) => show({ draft }), onAdd: addDraft }),
-    h("ul.people", { id: "people", "aria-label": "People" }, study.people().map((person) => personRow(models, person))),
-    removedList(removed.map(({ key, id }) => ({ key, name: id, restore: () => study.setRemoved(key, false) }))),
+    addPerson({
+      id: "person-id",
+      draft: state.draft,
+      error: state.said.add,
+      onDraft: (draft) => show({ draft }),
+      onAdd: addDraft,
+    }),
+    h(
+      "ul.people",
+      { id: "people", "aria-label": "People" },
+      study.people().map((person) => personRow(models, person)),
+    ),
+    removedList(
+      removed.map(({ key, id }) => ({
+        key,
+        name: id,
+        restore: () => study.setRemoved(key, false),
+      })),
+    ),
     sheetView(),
     h(
       "div.buttons",
       {},
       sheetChooser(models[0]),
-      button("button", "Export", () => exportStudy(models, prevalence()), { "aria-busy": isPacking || null }),
+      button("button", "Export", () => exportStudy(models, prevalence()), {
+        "aria-busy": isPacking || null,
+      }),
       button("button.quiet", "Erase the study", eraseStudy),
     ),
-    h("p.note", { id: "export-status", role: "status" }, state.said.export ?? (!study.isExported() && "There are changes to export.")),
+    h(
+      "p.note",
+      { id: "export-status", role: "status" },
+      state.said.export ?? (!study.isExported() && "There are changes to export."),
+    ),
   );
 }

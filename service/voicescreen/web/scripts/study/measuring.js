@@ -7,11 +7,19 @@ const CODEC_PADDING_SECONDS = 0.5;
 
 async function areEqual(one, other) {
   if (one.size !== other.size) return false;
-  const [first, second] = await Promise.all([one, other].map(async (each) => new Uint8Array(await each.arrayBuffer())));
+  const [first, second] = await Promise.all(
+    [one, other].map(async (each) => new Uint8Array(await each.arrayBuffer())),
+  );
   return first.every((byte, place) => byte === second[place]);
 }
 
-const refused = (code, fault) => ({ status: "refused", code, fault, measures: null, timeline: null });
+const refused = (code, fault) => ({
+  status: "refused",
+  code,
+  fault,
+  measures: null,
+  timeline: null,
+});
 
 /** A study keeps what was measured, and never a score, which a blinded one must not hold. */
 async function outcomeOf(take, models) {
@@ -21,11 +29,16 @@ async function outcomeOf(take, models) {
   for (const other of others) {
     const whose = `${other.name} of ${personBy(other.person).id}`;
     if (await areEqual(other.audio, take.audio)) {
-      return refused(REPEATED, `This is the same recording as ${whose}, so it is not counted again.`);
+      return refused(
+        REPEATED,
+        `This is the same recording as ${whose}, so it is not counted again.`,
+      );
     }
   }
   const query = { language, count: take.isNew };
-  const [{ measures, model, quality, timeline }] = (await measureAudio(named, [take], { ...query, timeline: true })).recordings;
+  const [{ measures, model, quality, timeline }] = (
+    await measureAudio(named, [take], { ...query, timeline: true })
+  ).recordings;
   const { task, extractor } = models.find((each) => each.name === model.name);
   // Only the service can know one take in two formats, and only when it has both.
   const mayBeSame = (each) =>
@@ -38,7 +51,16 @@ async function outcomeOf(take, models) {
     if (repeat) return refused(repeat.code, repeat.message);
   }
   if (quality.why_voices_unchecked) measures.voices = "unchecked";
-  return { status: "measured", code: null, fault: null, measures, task: task.name, extractor, quality, timeline };
+  return {
+    status: "measured",
+    code: null,
+    fault: null,
+    measures,
+    task: task.name,
+    extractor,
+    quality,
+    timeline,
+  };
 }
 
 let isBusy = false;
@@ -51,7 +73,8 @@ export async function measureWaiting(models) {
     const outcome = await outcomeOf(take, models).catch(({ isAboutInput, problems, message }) =>
       isAboutInput ? refused(problems[0]?.type, message) : { status: "failed", fault: message },
     );
-    if (state.study) settleTake(take, { ...outcome, isNew: take.isNew && outcome.status === "failed" });
+    if (state.study)
+      settleTake(take, { ...outcome, isNew: take.isNew && outcome.status === "failed" });
   }
   isBusy = false;
 }

@@ -27,7 +27,12 @@ async function capture(about, longest, readySeconds) {
   const progress = (changes) => show({ recording: { ...state.recording, ...changes } });
   show({ recording: { ...about, seconds: null, stop: () => stopper.abort() }, said: {} });
   try {
-    const sound = await recordVoice({ longest, readySeconds, signal: stopper.signal, onProgress: progress });
+    const sound = await recordVoice({
+      longest,
+      readySeconds,
+      signal: stopper.signal,
+      onProgress: progress,
+    });
     if (sound.blocks.length && state.study?.started === started) return sound;
     say("microphone", sound.fault);
   } catch (error) {
@@ -45,7 +50,12 @@ export async function recordTake(person, prompt) {
   let number = names.length + 1;
   while (names.includes(`take-${number}.wav`)) number += 1;
   const refusal = sound.fault && { status: "refused", code: INTERRUPTED, fault: sound.fault };
-  addTake(person, { name: `take-${number}.wav`, audio: wavOf(sound.blocks, sound.rate), isRecorded: true, ...refusal });
+  addTake(person, {
+    name: `take-${number}.wav`,
+    audio: wavOf(sound.blocks, sound.rate),
+    isRecorded: true,
+    ...refusal,
+  });
   if (!sound.fault) say("capture", sound.verified);
 }
 
@@ -56,8 +66,12 @@ export async function checkRoom() {
   if (sound.fault) return say("microphone", sound.fault);
   if (sound.blocks.length * sound.blocks[0].length < (ROOM.seconds - 0.1) * sound.rate) return;
   const decibels = (power) => 10 * Math.log10(power + 1e-10);
-  const levels = sound.blocks.map((block) => decibels(block.reduce((sum, x) => sum + x * x, 0) / block.length));
+  const levels = sound.blocks.map((block) =>
+    decibels(block.reduce((sum, x) => sum + x * x, 0) / block.length),
+  );
   const centile = (share) => levels.toSorted((a, b) => a - b)[Math.floor(share * levels.length)];
   const peak = Math.max(...sound.blocks.map((block) => Math.max(...block.map(Math.abs))));
-  edit({ room: { lead: Math.round(centile(0.95) - centile(0.2)), peak: Math.round(decibels(peak ** 2)) } });
+  edit({
+    room: { lead: Math.round(centile(0.95) - centile(0.2)), peak: Math.round(decibels(peak ** 2)) },
+  });
 }

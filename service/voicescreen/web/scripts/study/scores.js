@@ -27,26 +27,38 @@ export function countedTakes(models, person) {
 export const scorable = (models) =>
   people()
     .map((person) => ({ person, takes: countedTakes(models, person.key) }))
-    .filter(({ person, takes }) => takes[0]?.task === modelFor(models).task.name && !takesOf(person.key).some(isPending));
+    .filter(
+      ({ person, takes }) =>
+        takes[0]?.task === modelFor(models).task.name && !takesOf(person.key).some(isPending),
+    );
 
 // By the study and the very takes that were scored, so an answer can never stand for others.
 const verdicts = new Map();
-const nameOf = (takes) => [state.study.started, state.study.model, ...takes.map((each) => each.key)].join();
+const nameOf = (takes) =>
+  [state.study.started, state.study.model, ...takes.map((each) => each.key)].join();
 
 export const verdictOf = (takes) => verdicts.get(nameOf(takes));
 export const forgetVerdicts = () => verdicts.clear();
 
 /** One request for all who lack theirs. If it fails, the next change asks again. */
 export async function scoreNew(models) {
-  const wanted = state.study.isBlind ? [] : scorable(models).filter(({ takes }) => !verdicts.has(nameOf(takes)));
+  const wanted = state.study.isBlind
+    ? []
+    : scorable(models).filter(({ takes }) => !verdicts.has(nameOf(takes)));
   if (!wanted.length) return;
   const speakers = wanted.map(({ takes }) => nameOf(takes));
   const singles = wanted.flatMap(({ takes }) => takes.map((take) => nameOf([take])));
-  const rows = wanted.flatMap(({ person, takes }) => takes.map((each) => ({ ...each.measures, speaker: person.key })));
+  const rows = wanted.flatMap(({ person, takes }) =>
+    takes.map((each) => ({ ...each.measures, speaker: person.key })),
+  );
   for (const name of speakers) verdicts.set(name, null);
   try {
-    const study = await screenRows(modelFor(models), rows, { explain: "none", language: state.study.language });
-    for (const [place, verdict] of study.recordings.entries()) verdicts.set(singles[place], verdict);
+    const study = await screenRows(modelFor(models), rows, {
+      explain: "none",
+      language: state.study.language,
+    });
+    for (const [place, verdict] of study.recordings.entries())
+      verdicts.set(singles[place], verdict);
     for (const [place, verdict] of study.speakers.entries()) verdicts.set(speakers[place], verdict);
     show({});
   } catch {

@@ -34,12 +34,19 @@ function add(chosen) {
   const languages = columns.findIndex((name) => name.toLowerCase() === "language");
   try {
     for (const [number, row] of rows.entries()) {
-      if (!cell(row, chosen.id)) throw new Error(`Person ${number + 1} of the sheet has no id. Mend it, and load it again.`);
+      if (!cell(row, chosen.id))
+        throw new Error(`Person ${number + 1} of the sheet has no id. Mend it, and load it again.`);
       if (!["", state.study.language].includes(cell(row, languages).toLowerCase())) {
-        throw new Error(`${row[chosen.id]} has the language “${row[languages]}”, and this study “${state.study.language}”. Give each language its own study.`);
+        throw new Error(
+          `${row[chosen.id]} has the language “${row[languages]}”, and this study “${state.study.language}”. Give each language its own study.`,
+        );
       }
     }
-    addPeople(rows.map((row) => Object.fromEntries(Object.entries(chosen).map(([role, place]) => [role, cell(row, place)]))));
+    addPeople(
+      rows.map((row) =>
+        Object.fromEntries(Object.entries(chosen).map(([role, place]) => [role, cell(row, place)])),
+      ),
+    );
     close();
   } catch ({ message }) {
     say("sheet", `Nobody was added. ${message}`);
@@ -48,9 +55,17 @@ function add(chosen) {
 
 function columnChoice(role) {
   const { columns, rows } = loaded;
-  const usual = columns.flatMap((name, place) => (USUAL_NAMES[role].includes(name.toLowerCase()) ? [String(place)] : []));
-  const pairs = columns.map((name, place) => [String(place), `${name} (${rows[0][place] ?? "empty"}, …)`]);
-  const choices = options([["", role === "id" ? "Choose…" : "None"], ...pairs], usual.length === 1 ? usual[0] : "");
+  const usual = columns.flatMap((name, place) =>
+    USUAL_NAMES[role].includes(name.toLowerCase()) ? [String(place)] : [],
+  );
+  const pairs = columns.map((name, place) => [
+    String(place),
+    `${name} (${rows[0][place] ?? "empty"}, …)`,
+  ]);
+  const choices = options(
+    [["", role === "id" ? "Choose…" : "None"], ...pairs],
+    usual.length === 1 ? usual[0] : "",
+  );
   return labelled(capitalised(role), h("select", { name: role, required: role === "id" }, choices));
 }
 
@@ -59,7 +74,12 @@ export function sheetChooser(limits) {
     if (target.files.length) read(bytesOf(target.files[0], limits));
     target.value = "";
   };
-  return h("label.button.chooser", {}, "Load a list", h("input", { id: "people-file", type: "file", onChange }));
+  return h(
+    "label.button.chooser",
+    {},
+    "Load a list",
+    h("input", { id: "people-file", type: "file", onChange }),
+  );
 }
 
 export function sheetView() {
@@ -69,12 +89,22 @@ export function sheetView() {
     loaded &&
       form(
         "form.stack.inset",
-        { key: sheets ? "sheets" : loaded.columns.join(), id: "sheet-form", onDone: sheets ? ({ sheet }) => read(loaded.content, sheet) : add },
-        sheets ? labelled("Sheet", h("select", { name: "sheet" }, options(sheets))) : ["id", ...DETAILS].map(columnChoice),
+        {
+          key: sheets ? "sheets" : loaded.columns.join(),
+          id: "sheet-form",
+          onDone: sheets ? ({ sheet }) => read(loaded.content, sheet) : add,
+        },
+        sheets
+          ? labelled("Sheet", h("select", { name: "sheet" }, options(sheets)))
+          : ["id", ...DETAILS].map(columnChoice),
         h(
           "div.buttons",
           {},
-          h("button.primary", {}, sheets ? "Read this sheet" : `Add ${counted(loaded.rows.length, "person", "people")}`),
+          h(
+            "button.primary",
+            {},
+            sheets ? "Read this sheet" : `Add ${counted(loaded.rows.length, "person", "people")}`,
+          ),
           button("button", "Cancel", close),
         ),
       ),

@@ -36,11 +36,13 @@ export const edit = (changes, shown) =>
 
 export const people = () => state.study.people.filter((each) => !each.isRemoved);
 export const personBy = (key) => state.study.people.find((each) => each.key === key);
-export const takesOf = (key) => state.study.takes.filter((each) => each.person === key && !each.isRemoved);
+export const takesOf = (key) =>
+  state.study.takes.filter((each) => each.person === key && !each.isRemoved);
 export const allTakes = () => people().flatMap(({ key }) => takesOf(key));
 export const isExported = () => state.study.edits === state.study.exported;
 
-const replaced = (list, key, changes) => list.map((each) => (each.key === key ? { ...each, ...changes } : each));
+const replaced = (list, key, changes) =>
+  list.map((each) => (each.key === key ? { ...each, ...changes } : each));
 
 export function open(study) {
   const person = study?.people.findLast((each) => !each.isRemoved)?.key ?? null;
@@ -71,7 +73,10 @@ export function addPeople(added) {
 }
 
 export function changePerson(key, details) {
-  const why = whyNotAnId(details.id, state.study.people.filter((each) => each.key !== key));
+  const why = whyNotAnId(
+    details.id,
+    state.study.people.filter((each) => each.key !== key),
+  );
   if (why) throw new Error(why);
   edit({ people: replaced(state.study.people, key, details) }, { said: {} });
 }
@@ -89,13 +94,16 @@ export function settleTake(take, outcome) {
 }
 
 export function retry() {
-  const takes = state.study.takes.map((each) => (each.status === "failed" ? { ...each, status: "waiting" } : each));
+  const takes = state.study.takes.map((each) =>
+    each.status === "failed" ? { ...each, status: "waiting" } : each,
+  );
   show({ study: { ...state.study, takes } });
 }
 
 /** Whether a take is a copy depends on the others, so those concerned are looked at again. */
 function rearranged(takes, isConcerned) {
-  const isOpen = (take) => take.code !== INTERRUPTED && (take.code === REPEATED || isConcerned(take));
+  const isOpen = (take) =>
+    take.code !== INTERRUPTED && (take.code === REPEATED || isConcerned(take));
   return takes.map((each) => (isOpen(each) ? { ...each, status: "waiting" } : each));
 }
 

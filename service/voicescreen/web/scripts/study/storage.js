@@ -22,7 +22,8 @@ async function lock() {
     });
     asked.catch(() => answer(false));
   });
-  if (!isOurs) throw new Error("The study on this device is open in another tab. Close that one, and reload.");
+  if (!isOurs)
+    throw new Error("The study on this device is open in another tab. Close that one, and reload.");
   release = held.resolve;
   store ??= createStore(NAME, "study");
 }
@@ -43,7 +44,8 @@ export async function keptStudy() {
 }
 
 export async function startKeeping() {
-  if (await keptStudy()) throw new Error("This device holds a study already. Reload the page to open it.");
+  if (await keptStudy())
+    throw new Error("This device holds a study already. Reload the page to open it.");
   await lock();
   navigator.storage?.persist?.();
 }
