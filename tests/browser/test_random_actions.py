@@ -24,6 +24,7 @@ from tests.browser.actions import (
     open_tab,
     paste,
     start_study,
+    wait_for_result,
 )
 from tests.synthetic import oxford_like
 
@@ -144,6 +145,20 @@ class Clinic:
             self.undo,
         ]
 
+    def succeed(self, tab):
+        """So that each tab has results to confuse, however slow the machine is."""
+        self.page.evaluate("window.isCalm = true")
+        if tab == "Measures":
+            self.paste_a_person()
+            expect(self.page.locator("#subject")).to_have_text([*self.measures][-1])
+        elif tab == "Voice":
+            self.drop_a_take(is_next=True)
+            expect(self.page.locator("#subject")).to_contain_text(f"{self.people[-1]} ·")
+        else:
+            self.on_table()[0]()
+        wait_for_result(self.page)
+        self.page.evaluate("window.isCalm = false")
+
     def act(self, tab):
         self.random.choice(getattr(self, f"on_{tab.lower()}")())()
         self.page.wait_for_timeout(self.random.choice([0, 30, 150, 400]))
@@ -178,8 +193,8 @@ def test_nothing_bears_another_persons_id_and_nothing_is_lost(page, client, dial
     page.evaluate(UNRULY_NETWORK, seed)
     for tab in ["Measures", "Table", "Voice"] * 2:
         open_tab(page, tab)
-        for _ in range(6 if tab == "Table" else 18):
-            clinic.act(tab)
+        for step in range(6 if tab == "Table" else 18):
+            (clinic.act if step % 9 else clinic.succeed)(tab)
 
     states = [json.loads(each) for each in page.evaluate("[...seen]")]
     assert {tab for tab, *_ in states} == {"Measures", "Table", "Voice"}

@@ -6,7 +6,7 @@
   window.fetch = async (address, options) => {
     const response = await fetchNow(address, { ...options, signal: null });
     await new Promise((resume) => setTimeout(resume, 300 * random() ** 3));
-    if (random() < 0.15) throw new TypeError("lost");
+    if (random() < 0.15 && !window.isCalm) throw new TypeError("lost");
     return response;
   };
 
