@@ -29,6 +29,13 @@ from tests.browser.actions import (
 from tests.synthetic import oxford_like
 
 UNRULY_NETWORK = Path(__file__).with_name("unruly-network.js").read_text()
+CHOOSE_AN_ENTRY = """share => {
+    const listed = document.querySelectorAll("#entry option:not([value=''])");
+    const chosen = listed[Math.floor(share * listed.length)];
+    if (!chosen) return;
+    chosen.selected = true;
+    chosen.parentNode.dispatchEvent(new Event("change", {bubbles: true}));
+}"""
 
 
 class Clinic:
@@ -62,28 +69,22 @@ class Clinic:
         else:
             paste(self.page, as_rows({"id": name, **row}))
 
+    # A paste that is read meanwhile redraws these two, so each is one step inside the page.
     def remove_an_entry(self):
-        for fold in self.page.locator("#entries details:not([open]) summary").all():
-            fold.click()
-        self.click(self.button("Remove"))
+        self.page.evaluate("document.querySelector('#entries details .quiet')?.click()")
+
+    def choose_an_entry(self):
+        self.page.evaluate(CHOOSE_AN_ENTRY, self.random.random())
 
     def on_measures(self):
         page, choose = self.page, self.random.choice
-        listed = page.locator("#entry option:not([value=''])").count()
         return [
             *[self.paste_a_person] * 4,
             lambda: paste(page, "1\t2\n3\t4"),
             lambda: add_person(page, f"Nobody {self.random.randrange(10**6)}"),
             lambda: field(page, "PPE").press("ArrowUp"),
             lambda: self.click(self.button(choose(["Patient-like", "Healthy-like"]))),
-            lambda: (
-                listed
-                and page.select_option(
-                    "#entry",
-                    index=self.random.randrange(listed)
-                    + page.locator("#entry option[value='']").count(),
-                )
-            ),
+            self.choose_an_entry,
             self.remove_an_entry,
             self.undo,
         ]
