@@ -69,8 +69,9 @@ def test_the_next_id_never_titles_an_example_or_the_last_result(page, example, h
     ):
         load()
         assert title(page) == name
+        assert name in printed(page)
         page.fill("#recording-id", f"After {name}")
-        assert (name in printed(page), "After" in printed(page)) == (True, False)
+        assert (title(page), "After" in printed(page)) == (name, False)
         page.keyboard.press("Tab")
         assert_no_result(page)
         paste(page, as_rows(healthy))
