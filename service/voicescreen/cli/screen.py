@@ -14,6 +14,7 @@ from threadpoolctl import threadpool_limits
 from voicescreen.audio.files import is_audio
 from voicescreen.cli.display import TerminalSink
 from voicescreen.cli.screen_audio import AudioChoices, rows_of_audio
+from voicescreen.common.background import in_background
 from voicescreen.common.files import path_text, protect_inputs, replacing, rereadable
 from voicescreen.common.progress import tracking
 from voicescreen.common.terminal import tell
@@ -68,7 +69,8 @@ def screen_files(
             sinks.append(WorkbookSink(model, options, draft.write_bytes, on_disk=True))
         elif output:
             _refuse_foreign(written[1], [column.name for column in first.own])
-            receivers = map(stack.enter_context, map(writing_table, written))
+            writers = [stack.enter_context(writing_table(path)) for path in written]
+            receivers = [stack.enter_context(in_background(each)) for each in writers]
             sinks.append(FlatSink(model, options, dict(zip(_LEVELS, receivers, strict=True))))
         if as_json:
             sinks.append(JsonSink(model, options, sys.stdout.buffer.write))

@@ -8,7 +8,6 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor
 from typing import Any, TypeVar
 
-from joblib import Parallel, delayed, parallel_config
 from threadpoolctl import threadpool_limits
 
 from voicescreen.common.progress import tracking
@@ -33,6 +32,8 @@ def run_parallel(
     task: Callable[..., Result], arguments: Sequence[tuple[Any, ...]], title: str, jobs: int = -1
 ) -> list[Result]:
     """Call `task` on each tuple of arguments, and return the results in order."""
+    from joblib import Parallel, delayed, parallel_config  # which screening a table never needs
+
     calls = (delayed(task)(*each) for each in arguments)
     # A worker that a long recording has made large is replaced, and no result is lost.
     warnings.filterwarnings("ignore", "A worker stopped while some jobs")

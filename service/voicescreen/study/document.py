@@ -42,11 +42,9 @@ class JsonSink:
             self._write(self._separator)
             self._write(memoryview(orjson.dumps(answers))[1:-1])
             self._separator = b","
-        if not block.rows.problems:
-            return
-        if block.level == "speakers":
+        if block.rows.problems and block.level == "speakers":
             self._unscreened += [each["speaker"] for each in block.rows.errors]
-        else:
+        elif block.rows.problems:
             self._errors.append(orjson.dumps(block.rows.errors)[1:-1])
 
     def finish(self, findings: Findings) -> None:

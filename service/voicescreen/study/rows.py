@@ -102,8 +102,8 @@ class RowChecker:
         for faulty, problem in self._row_faults(chunk, ids, speakers):
             for row in faulty.arg_true() if faulty.any() else ():
                 problems.setdefault(row, []).insert(0, problem)
-        worded = worded_rows([*texts.values()])
-        summaries = find_summaries(values, speakers, worded)
+        worded, top = worded_rows([*texts.values()]), self._table.first[ROW].first()
+        summaries = find_summaries(values, speakers, worded, chunk[ROW].first() == top)
         problems |= {row: [SUMMARY] for row in np.flatnonzero(summaries).tolist()}
         if problems:  # cut short, two speakers could become one, so a long one is no speaker
             unnamed = (speakers.str.len_chars() > MAX_ID_LENGTH) | pl.Series(summaries)

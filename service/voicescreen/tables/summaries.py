@@ -24,8 +24,8 @@ def worded_rows(captions: list[pl.Series]) -> list[int]:
     return sorted({row for each in named for row in each.str.contains(_WORDS).arg_true()})
 
 
-def find_summaries(values: Floats, speakers: pl.Series, worded: list[int]) -> Flags:
-    """The rows above are those of the last speaker, those since the last summary, or all."""
+def find_summaries(values: Floats, speakers: pl.Series, worded: list[int], is_top: bool) -> Flags:
+    """The rows above are the last speaker's, those since a summary, or all from the table's top."""
     places, found = np.arange(len(values)), np.zeros(len(values), bool)
     runs = speakers.rle_id().to_numpy()
     starts = np.roll(runs.searchsorted(runs), 1)  # of the run that the row before belongs to
@@ -35,7 +35,7 @@ def find_summaries(values: Floats, speakers: pl.Series, worded: list[int]) -> Fl
     means = (sums[:-1] - sums[starts]) / np.maximum(counts, 1)[:, None]
     near = (np.abs(probe - means) <= _NEARLY * np.abs(means)).all(axis=1) & (counts > 1)
     near[1:] &= (probe[1:] != probe[:-1]).any(axis=1)
-    anywhere, last = {*worded[:_MOST_WORDED_ROWS], *places[-_CLOSING_ROWS:]}, 0
+    anywhere, last = {*worded[:_MOST_WORDED_ROWS], *(places[-_CLOSING_ROWS:] if is_top else ())}, 0
     for row in sorted({*places[near], *anywhere}):
         for start in {starts[row], last, 0} if row in anywhere else {starts[row]}:
             found[row] |= _sums_up(values[row], values[start:row][~found[start:row]])
@@ -43,15 +43,16 @@ def find_summaries(values: Floats, speakers: pl.Series, worded: list[int]) -> Fl
     return found
 
 
+@np.errstate(all="ignore")  # wild values are left out once they have been added up
 def _sums_up(row: Floats, above: Floats) -> bool:
-    known = (np.abs(above) < 1e100).all(axis=0) & (np.abs(row) < 1e100)
-    row, above = row[known], above[:, known]
-    if len(above) < 2 or not known.any() or (above == row).all(axis=1).any():
+    if len(above) < 2:
         return False
-    # The last digit that each value was written to.
-    ticks = row / _STEPS[:, None]
+    figures = np.array([total := above.sum(axis=0), total / len(above), above.min(0), above.max(0)])
+    known = (np.abs([row, *figures]) < 1e100).all(axis=0)
+    cells, figures = row[known], figures[:, known]
+    ticks = cells / _STEPS[:, None]  # `steps` has the last digit that each value was written to
     steps = np.where(np.abs(ticks - ticks.round()) < 1e-6, _STEPS[:, None], _STEPS[-1]).max(axis=0)
-    digits = np.log10(np.maximum(np.ptp(above, axis=0) / steps, 1))
-    figures = np.array([above.mean(axis=0), above.sum(axis=0), above.min(0), above.max(0)])
-    agreeing = (np.abs(row - figures) <= 0.51 * steps) @ digits
-    return bool(agreeing.max() >= max(_DIGITS_OF_PROOF, 0.75 * digits.sum()))
+    digits = np.log10(np.maximum((figures[3] - figures[2]) / steps, 1))
+    agreeing = (np.abs(cells - figures) <= 0.51 * steps) @ digits
+    is_proved = agreeing.max() >= max(_DIGITS_OF_PROOF, 0.75 * digits.sum())
+    return bool(is_proved and not (above[:, known] == cells).all(axis=1).any())
