@@ -182,7 +182,8 @@ class TerminalSink:
         unit = entry.plain_unit if entry else None
         values = value, *(self._model.spec.features[place].healthy_range or ())
         shown, *healthy = (f"{2**each if unit else each:.3g}" for each in values)
-        return f"{shown} {unit or ''}".strip(), " to ".join(healthy)
+        unit = unit or ("%" if entry and entry.unit == "%" else "")
+        return f"{shown} {unit}".strip(), " to ".join(healthy)
 
     def _bars(self, answer: Answer) -> None:
         contributions = answer["shap"]["contributions"][:_MOST_BARS]
