@@ -55,7 +55,7 @@ class Rows:
 
     @cached_property
     def usable(self) -> Flags:
-        return np.bincount(np.array([*self.problems], int), minlength=len(self.values)) == 0
+        return np.isin(np.arange(len(self.values)), [*self.problems], invert=True)
 
     @cached_property
     def errors(self) -> list[dict[str, Any]]:
