@@ -458,3 +458,10 @@ def test_a_note_of_several_lines_may_cross_the_edge_of_a_block(model, tmp_path):
 )
 def test_a_pasted_row_goes_through_the_same_reader(client, text, expected):
     assert [*client.post("/v1/models/oxford-pitch/read", content=text).json().values()] == expected
+
+
+def test_an_unworded_summary_that_closes_a_long_table_is_no_recording(model):
+    frame = oxford_like(12_030)
+    closing = frame.tail(3).max().with_columns(id=pl.lit("x1"), speaker=pl.lit("x1"))
+    errors = model.screen_table(pl.concat([frame, closing]), explain="none")["error"]
+    assert (errors.count(), "sums up other rows" in str(errors[-1])) == (1, True)

@@ -35,10 +35,11 @@ def find_summaries(values: Floats, speakers: pl.Series, worded: list[int], is_to
     means = (sums[:-1] - sums[starts]) / np.maximum(counts, 1)[:, None]
     near = (np.abs(probe - means) <= _NEARLY * np.abs(means)).all(axis=1) & (counts > 1)
     near[1:] &= (probe[1:] != probe[:-1]).any(axis=1)
-    anywhere, last = {*worded[:_MOST_WORDED_ROWS], *(places[-_CLOSING_ROWS:] if is_top else ())}, 0
+    anywhere, last = {*worded[:_MOST_WORDED_ROWS], *places[-_CLOSING_ROWS:]}, 0
     for row in sorted({*places[near], *anywhere}):
         for start in {starts[row], last, 0} if row in anywhere else {starts[row]}:
-            found[row] |= _sums_up(values[row], values[start:row][~found[start:row]])
+            if start or is_top or near[row] or row in worded:  # no row sums up a mere block
+                found[row] |= _sums_up(values[row], values[start:row][~found[start:row]])
         last = row + 1 if found[row] else last
     return found
 
