@@ -57,7 +57,7 @@ def _serve_one(jobs: BinaryIO, outcomes: BinaryIO) -> None:
     job, arguments, has_body = pickle.load(jobs)
     try:
         with io.BufferedWriter(_Parts(outcomes), _PART_BYTES) as body:
-            outcome = "done", job(*[body] * has_body, *arguments)
+            outcome = "done", job(body, *arguments) if has_body else job(*arguments)
     except VoicescreenError as error:
         outcome = "refused", error
     except MemoryError:

@@ -39,7 +39,7 @@ class StudyReader:
         self, table: Table, models: Sequence[LoadedModel], choices: TableChoices, options: Options
     ) -> None:
         self._table, self._options, first = table, options, table.first
-        extractor = next(filter(None, cells_of(table, first, EXTRACTOR_FIELD)), None)
+        extractor = cells_of(table, first, EXTRACTOR_FIELD).drop_nulls().first()
         languages = cells_of(table, first, LANGUAGE) if extractor else no_text(0)
         able = models if extractor else models[:1]
         self.model = model = choose_model(able, extractor, languages_in(languages, options))
