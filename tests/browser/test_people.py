@@ -22,7 +22,6 @@ from tests.browser.actions import (
 from tests.synthetic import oxford_like
 
 JITTER, PITCH = "MDVP:Jitter(%)", "MDVP:Fo(Hz)"
-SCREENING = re.compile("/v1/.*(screen|read)")
 
 
 @pytest.fixture
@@ -47,13 +46,13 @@ def test_a_refused_paste_leaves_nothing_of_the_last_person(page, example, health
     assert title(page) == "first"
     text = as_rows({k: v for k, v in healthy.items() if k != "PPE" or fault != "no column"})
     if fault in ("down", "hangs"):
-        page.route(SCREENING, lambda route: route.abort() if fault == "down" else None)
+        # It stays so: a paste that was let go would land in the middle of the typing below.
+        page.route("**/read*", lambda route: route.abort() if fault == "down" else None)
     paste(page, text.splitlines()[1] if fault == "no header" else text)
     expect(page.locator("#hint")).to_contain_text("Reading" if fault == "hangs" else "not be read")
     for model in ("oxford-pitch", "oxford"):
         page.select_option("#model", model)
         assert_no_result(page)
-    page.unroute_all(behavior="ignoreErrors")
     field(page, "PPE").fill("0.2")
     expect(page.locator("#hint")).to_contain_text("15 measures to go")
     assert field(page, PITCH).input_value() == ""
