@@ -52,6 +52,7 @@ _TOLERATED_BAD_PACKETS = 2
 _MARK_PAUSES = ("amrnb", "amrwb")
 # Timestamps jitter, and a few milliseconds of silence would break up a vowel.
 _SHORTEST_GAP_SECONDS = 0.05
+_LONG_FRAME = 2**16
 _SHORTEN = "Send a part of it: half a minute is enough."
 
 
@@ -180,7 +181,7 @@ def _resampled(frames: Iterator[tuple[float, av.AudioFrame]]) -> Iterator[NDArra
         # Further threads would gain nothing, and would live until the garbage collector ran.
         resampler = av.AudioResampler("flt", rate=RATE, threads=1)
         parts: list[NDArray[Any]] = []
-        for gap, frame in chain(alike, [(0, None)]):
+        for gap, frame in chain(_in_longer_frames(alike), [(0, None)]):
             if frame and gap:
                 shape = round(gap * RATE), frame.layout.nb_channels
                 parts.append(np.zeros(shape, np.float32))
@@ -188,3 +189,18 @@ def _resampled(frames: Iterator[tuple[float, av.AudioFrame]]) -> Iterator[NDArra
                 parts.append(part.to_ndarray().reshape(part.samples, -1))
         if parts:
             yield np.concatenate(parts, dtype=np.float32).T
+
+
+def _in_longer_frames(
+    frames: Iterator[tuple[float, av.AudioFrame]],
+) -> Iterator[tuple[float, av.AudioFrame | None]]:
+    """A phone's frames last 20 ms, and resampling them one by one takes five times as long."""
+    waiting, gap_before = av.AudioFifo(), 0.0
+    for gap, frame in frames:
+        if waiting.samples > (0 if gap else _LONG_FRAME):
+            yield gap_before, waiting.read()
+        gap_before = gap_before if waiting.samples else gap
+        frame.pts = None  # or the queue would insist on a clock without gaps
+        waiting.write(frame)
+    if waiting.samples:
+        yield gap_before, waiting.read()

@@ -16,7 +16,7 @@ from voicescreen.common.arrays import Flags, Floats, Indices
 
 _WINDOW = 10 * RATE
 _LONGEST_HOP = 3 * _WINDOW // 4  # so that no change of speaker falls between two windows
-_THREADS, _BATCH = 2, 6  # windows take a quarter less time in a batch, and 25 MB each
+_THREADS, _BATCH = 2, 4  # windows take a quarter less time in a batch, and 17 MB each
 # Who speaks in each of the model's seven classes.
 _CLASSES = np.array(
     [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 0, 1], [0, 1, 1]], bool
@@ -74,7 +74,6 @@ class Speakers:
             return np.asarray(_CLASSES[scores.argmax(axis=2)])
 
         threads = ThreadPoolExecutor(_THREADS)
-        count = max(-(-len(self._firsts) // _BATCH), min(len(self._firsts), _THREADS))
-        batches = threads.map(hear, np.array_split(self._firsts, count))
+        batches = threads.map(hear, np.array_split(self._firsts, -(-len(self._firsts) // _BATCH)))
         threads.shutdown(wait=False)
         return batches
