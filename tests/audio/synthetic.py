@@ -1,6 +1,7 @@
 """Synthetic vowels and speech with known properties, and the files that people bring them in."""
 
 import io
+import math
 
 import av
 import numpy as np
@@ -56,21 +57,20 @@ def vowel(
     tremor_phase, drift_phase = random.uniform(0, 2 * np.pi, 2)
     # Successive standard normal values differ by 2 / sqrt(pi) on average.
     per_percent = np.sqrt(np.pi) / 200
-    samples = np.zeros(round(seconds * rate))
-    ring = np.arange(round(0.03 * rate))
-    onset = 0.0
-    while (first := int(np.ceil(onset * rate))) < len(samples):
-        shake = np.sqrt(2) * np.sin(2 * np.pi * tremor_hz * onset + tremor_phase)
-        wander = np.sqrt(2) * np.sin(2 * np.pi * 1.3 * onset + drift_phase)
-        age = (first + ring[: len(samples) - first]) / rate - onset
-        burst = sum(
-            np.exp(-np.pi * width * age) * np.sin(2 * np.pi * centre * age) / order**2
-            for order, (centre, width) in enumerate(formants, start=1)
-        )
+    length, onset, cycles = round(seconds * rate), 0.0, []
+    while (first := math.ceil(onset * rate)) < length:
+        shake = math.sqrt(2) * math.sin(2 * math.pi * tremor_hz * onset + tremor_phase)
+        wander = math.sqrt(2) * math.sin(2 * math.pi * 1.3 * onset + drift_phase)
         strength = 1 + shimmer * per_percent * random.normal() + loudness_tremor / 100 * shake
-        samples[first : first + len(age)] += strength * burst
+        cycles.append((first, first / rate - onset, strength))
         period = 2 ** (-(tremor * shake + drift * wander) / 1200) / pitch
         onset += period * (1 + jitter * per_percent * random.normal())
+    firsts, ages, strengths = np.array(cycles).T[:, :, None]
+    poles = np.array([np.pi * (2j * centre - width) for centre, width in formants])
+    ring = np.arange(round(0.03 * rate))
+    rings = np.exp(np.outer(poles, ring / rate)) / np.arange(1, len(poles) + 1)[:, None] ** 2
+    bursts = ((strengths * np.exp(ages * poles)) @ rings).imag
+    samples = np.bincount((firsts.astype(int) + ring).ravel(), bursts.ravel(), length)[:length]
 
     hiss = np.fft.rfft(random.normal(size=len(samples)))
     hertz = np.fft.rfftfreq(len(samples), 1 / rate)

@@ -10,13 +10,15 @@ from voicescreen.common.arrays import Floats
 from voicescreen.evidence import Evidence
 from voicescreen.model_file import Bin, Column, Feature, ModelFile, Moments, Provenance, Refit
 from voicescreen_training.cohort import Cohort
-from voicescreen_training.fitting.procedure import Fitted, Recipe, logistic
+from voicescreen_training.fitting.penalties import fit_each
+from voicescreen_training.fitting.procedure import Fitted, Recipe
 from voicescreen_training.fitting.sample import Sample
 from voicescreen_training.fitting.selection import leaders
 from voicescreen_training.statistics.bootstrap import class_bootstrap_weights
 from voicescreen_training.statistics.speakers import equal_weights, speaker_means
 
 REFITS = 199  # the 5th from each end then bounds exactly 95%
+_CELLS_AT_ONCE = 2**19
 WEAK_AUC = 0.8
 _NOTABLE_FALL = 0.05
 _FAMILY_CORRELATION = 0.8
@@ -126,17 +128,15 @@ def _refits(cohort: Cohort, fitted: Fitted, seed: int) -> list[Refit]:
     standardised = fitted.standardised(cohort.values)
     sample = Sample.of(cohort)
     drawn = class_bootstrap_weights(sample.speaker_labels, np.random.default_rng(seed), REFITS)
-    model = logistic(fitted.pipeline[-1].C)
     refits = []
-    usual = sample.weights
-    for weights in drawn:
-        model.fit(standardised, cohort.target, weights[cohort.speakers] * usual)
-        refits.append(
-            Refit(
-                intercept=rounded(model.intercept_[0]),
-                coefficients=[rounded(each) for each in model.coef_[0]],
-            )
-        )
+    for part in np.array_split(drawn, -(-REFITS * len(standardised) // _CELLS_AT_ONCE)):
+        weights = part[:, cohort.speakers] * sample.weights
+        penalties = np.full(len(part), fitted.pipeline[-1].C)
+        slopes, intercepts = fit_each(standardised, cohort.target, weights, penalties, 1e-14)
+        refits += [
+            Refit(intercept=rounded(intercept), coefficients=[*map(rounded, own)])
+            for own, intercept in zip(slopes.tolist(), intercepts, strict=True)
+        ]
     return refits
 
 

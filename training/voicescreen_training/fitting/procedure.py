@@ -74,7 +74,7 @@ def fit_procedure(train: Sample, recipe: Recipe) -> Fitted:
 
 def logistic(inverse_penalty: float) -> LogisticRegression:
     # No class weights: they would make the risk under-confident.
-    return LogisticRegression(C=inverse_penalty, tol=1e-6, max_iter=2000, warm_start=True)
+    return LogisticRegression(C=inverse_penalty, tol=1e-6, max_iter=2000)
 
 
 def fit_model(train: Sample, columns: Indices, inverse_penalty: float) -> Fitted:

@@ -12,6 +12,8 @@ from scipy.optimize import brentq
 from voicescreen.common.arrays import Floats
 from voicescreen.evidence import CROSS_VALIDATION_INFLATION, TAIL, Estimate
 
+_ERRORS = float(stats.norm.isf(TAIL))
+
 
 def share_interval(share: float, speakers: float) -> Estimate:
     """Clopper and Pearson's interval, for a share among this many speakers."""
@@ -50,7 +52,7 @@ def auc_interval(
             true * (1 - true) * (shared / patients + shared / healthy + (1 - 2 * shared) / pairs)
         )
         variance *= CROSS_VALIDATION_INFLATION if cross_validated else 1
-        return abs(auc - true) - float(stats.norm.isf(TAIL)) * math.sqrt(variance)
+        return abs(auc - true) - _ERRORS * math.sqrt(variance)
 
     inside = float(np.clip(auc, 1e-9, 1 - 1e-9))
     low, high = (brentq(excess, inside, end) if excess(end) > 0 else end for end in (0, 1))
