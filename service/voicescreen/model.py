@@ -48,8 +48,7 @@ class Model(LoadedModel):
         if not hasattr(measures, "items"):
             raise InputError("screen takes a mapping of measures. For many rows, use screen_table.")
         recording = self.read({str(name): value for name, value in measures.items()}, options)
-        answer, _ = self.answer_one(recording, options)
-        return Screening.model_validate(answer)
+        return Screening.model_validate(self.answer_one(recording, options, tally=None))
 
     def screen_table(
         self,

@@ -145,6 +145,7 @@ def test_a_pattern_finds_an_id_that_stands_elsewhere(tmp_path):
         ("{speaker}-*", None, "2 of 2 names do not fit"),
         ("speaker", None, "parts in braces"),
         ("{folder}_*", None, "column folder already"),
+        ("{codec}_*", None, "column codec already"),
         (None, "id,age\nZ,60\n", "No column holds an id"),
         (None, "id,age\n1,60\n01,61\n2,62\n", "may be one person"),
         (None, "No,Study id\n1,PD01\n2,HC01\n", "for the column No"),

@@ -460,8 +460,28 @@ def test_a_pasted_row_goes_through_the_same_reader(client, text, expected):
     assert [*client.post("/v1/models/oxford-pitch/read", content=text).json().values()] == expected
 
 
-def test_an_unworded_summary_that_closes_a_long_table_is_no_recording(model):
-    frame = oxford_like(12_030)
-    closing = frame.tail(3).max().with_columns(id=pl.lit("x1"), speaker=pl.lit("x1"))
-    errors = model.screen_table(pl.concat([frame, closing]), explain="none")["error"]
-    assert (errors.count(), "sums up other rows" in str(errors[-1])) == (1, True)
+@pytest.mark.parametrize("statistic", ["mean", "sum", "min", "max"])
+def test_an_unworded_summary_of_a_long_table_with_gaps_is_no_recording(model, statistic):
+    frame = oxford_like(25_030).drop("id", "speaker")
+    gaps = frame.with_columns(
+        pl.when(pl.int_range(pl.len()) != 7 + n).then(name) for n, name in enumerate(frame.columns)
+    )
+    closing = getattr(gaps, statistic)()
+    errors = model.screen_table(pl.concat([gaps, closing]), explain="none")["error"]
+    assert errors.str.contains("sums up").arg_true().to_list() == [len(frame)]
+
+
+@pytest.mark.parametrize("is_named", [True, False])
+@pytest.mark.parametrize("before_the_cut", range(5))
+def test_a_speakers_mean_is_found_wherever_a_long_table_is_cut(model, before_the_cut, is_named):
+    frame, start = oxford_like(12_100).drop("id"), 12_000 - before_the_cut
+    own = frame[start : start + 3].with_columns(speaker=pl.lit("x1"))
+    mean = own.mean().with_columns(speaker=pl.lit("x1" if is_named else "x2"))
+    table = pl.concat([frame[:start], own, mean, frame[start + 3 :]])
+    errors = model.screen_table(table, explain="none")["error"]
+    assert errors.is_not_null().arg_true().to_list() == [start + 3]
+
+
+def test_a_frame_without_rows_gives_one_without_rows(model):
+    for level in ("recordings", "speakers"):
+        assert model.screen_table(FRAME.clear(), level=level)["risk"].is_empty()

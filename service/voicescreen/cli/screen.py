@@ -75,7 +75,8 @@ def screen_files(
         if as_json:
             sinks.append(JsonSink(model, options, sys.stdout.buffer.write))
         sinks = sinks or [TerminalSink(model, options)]
-        tally, findings = screen_study(model, blocks, options, sinks, overlap=True)
+        # A thread that waits on a full pipe could not be interrupted.
+        tally, findings = screen_study(model, blocks, options, sinks, overlap=not as_json)
     if written:
         for sentence in findings.sentences:
             tell(sentence)

@@ -13,11 +13,11 @@ from voicescreen.audio.files import is_audio
 from voicescreen.audio.formats import FORMAT_NAMES
 from voicescreen.collection.names import read_names
 from voicescreen.collection.people import join_people
-from voicescreen.collection.sheets import FOLDER, PATH, column_called, read_columns
+from voicescreen.collection.sheets import FOLDER, MEASURED_KEYS, PATH, column_called, read_columns
 from voicescreen.common.files import path_text
 from voicescreen.common.languages import LANGUAGE, agreed_language
 from voicescreen.common.terminal import tell
-from voicescreen.common.text import listed
+from voicescreen.common.text import listed, name_key
 from voicescreen.errors import InputError
 from voicescreen.tables.cells import no_text
 
@@ -56,14 +56,17 @@ class Listing:
         columns = self.columns
         if naming.names:
             found = read_names(naming.names, self.files)
-            if taken := [name for name in found.columns if column_called(columns, name)]:
-                raise InputError(f"There is a column {taken[0]} already. Take it out of --names.")
+            for name in filter(self.will_have, found.columns):
+                raise InputError(f"The table has a column {name} already. Take it out of --names.")
             columns = columns.hstack(found)
         if naming.people:
             columns = join_people(columns, self.files, naming.people, naming.sheet, naming.names)
         if naming.language:
             columns = _with_language(columns, naming.language)
         return type(self)(self.files, columns)
+
+    def will_have(self, name: str) -> bool:
+        return bool(column_called(self.columns, name)) or name_key(name) in MEASURED_KEYS
 
     def column(self, name: str) -> pl.Series:
         """Empty where there is none of this name."""

@@ -6,9 +6,8 @@ from pathlib import Path
 
 import polars as pl
 
-from voicescreen.collection.sheets import MEASURED_KEYS
 from voicescreen.common.files import path_text
-from voicescreen.common.text import listed, name_key, quoted
+from voicescreen.common.text import listed, quoted
 from voicescreen.errors import InputError
 
 _PART = re.compile(r"\{(\w+)\}|(\*+)|(.)", re.DOTALL)
@@ -24,8 +23,6 @@ def read_names(pattern: str, files: list[Path]) -> pl.DataFrame:
             f"--names is {quoted(pattern)}. It needs from 1 to {_MOST_WILDCARDS} parts in braces, "
             "as in '{speaker}_*'. Keep the quotation marks."
         )
-    if taken := [name for name in columns if name_key(name) in MEASURED_KEYS]:
-        raise InputError(f"Measuring fills in the column {taken[0]}. Take it out of --names.")
     body = "".join(
         "([^/]+?)" if name else "[^/]*" if star else re.escape(letter)
         for name, star, letter in parts

@@ -79,14 +79,15 @@ def _only_fit(
 ) -> tuple[str, str, pl.Series]:
     """The pattern, the sheet's column, and each file's id as that column spells it."""
     fits: dict[tuple[int | None, ...], tuple[str, str, pl.Series]] = {}
+    keys = {shape: who.twin_keys(cells) for shape, cells in places.items()}
     for name in [named] if named else people.columns:
         ids = speakers_in(people[name])
         # The first column may name a person on several rows, as in a REDCap export.
         if named or name == people.columns[0] or ids.drop_nulls().is_unique().all():
             # Near twins match here, because a spreadsheet drops the zeros of 007.
             by_key = {key: row for row, key in enumerate(who.twin_keys(ids)) if key}
-            for shape, cells in places.items():
-                if {*(rows := tuple(map(by_key.get, who.twin_keys(cells))))} != {None}:
+            for shape, found in keys.items():
+                if {*(rows := tuple(map(by_key.get, found)))} != {None}:
                     shape = re.sub(r"\{(speaker)?\}", _field(name), shape)
                     spelt = ids.gather(pl.Series(rows, dtype=pl.Int64)).alias(SPEAKER)
                     fits.setdefault(rows, (shape, name, spelt))

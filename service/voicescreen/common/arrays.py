@@ -16,6 +16,11 @@ def sigmoid(log_odds: Floats) -> Floats:
     return result
 
 
+def true_cells(flags: Flags) -> list[tuple[int, int]]:
+    """Rows and columns, as `np.argwhere` gives them, but many times as fast where they are few."""
+    return [divmod(place, flags.shape[1]) for place in flags.ravel().nonzero()[0].tolist()]
+
+
 def logit(probability: float) -> float:
     return math.log(probability / (1 - probability))
 

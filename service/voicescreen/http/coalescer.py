@@ -38,8 +38,9 @@ class Coalescer:
         if not waiting:
             return
         try:
-            outcomes, tally = self._model.answer_each([each for each, _ in waiting], options)
-            if options.count:
+            tally = Tally(self._model.name) if options.count else None
+            outcomes = self._model.answer_each([each for each, _ in waiting], options, tally)
+            if tally:
                 self._count(tally)
             for (_, future), outcome in zip(waiting, outcomes, strict=True):
                 if isinstance(outcome, InputError):

@@ -70,8 +70,8 @@ def warm_up(models: list[LoadedModel]) -> str | None:
 def screen_recording(
     body: BinaryIO, model: LoadedModel, recording: Recording, options: Options
 ) -> Outcome:
-    answer, tally = model.answer_one(recording, options)
-    body.write(orjson.dumps(answer))
+    tally = Tally(model.name)
+    body.write(orjson.dumps(model.answer_one(recording, options, tally)))
     return Outcome(tally, {})
 
 

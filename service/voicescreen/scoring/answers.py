@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from voicescreen.common.arrays import Floats
+from voicescreen.common.arrays import Floats, true_cells
 from voicescreen.results import Level, Options
 from voicescreen.scoring.population import meaning_of_calls
 from voicescreen.scoring.rulings import OTHER_LANGUAGE
@@ -134,8 +134,7 @@ class AnswerWriter:
                 "warnings": [],
                 "model": about["recordings" if is_one_take else "speakers"],
             }
-        rows, places = scores.was_clipped.nonzero()
-        for row, place in zip(rows.tolist(), places.tolist(), strict=True):
+        for row, place in true_cells(scores.was_clipped):
             feature = self._scorer.spec.features[place]
             value = scores.values[row, place] if level == "recordings" else None
             identities[row]["warnings"].append(clipping_warning(feature, value))

@@ -12,7 +12,7 @@ import numpy as np
 from voicescreen.audio.quality import VOICES_FIELD
 from voicescreen.audio.tasks import task_of
 from voicescreen.catalogue import Measure, describe
-from voicescreen.common.arrays import Flags, Floats
+from voicescreen.common.arrays import Flags, Floats, true_cells
 from voicescreen.common.languages import LANGUAGE
 from voicescreen.common.text import name_key, quoted
 from voicescreen.errors import InputError, Problem
@@ -183,9 +183,8 @@ class Inputs:
         for lower, upper in self._ordered:
             faults[:, lower] |= values[:, lower] > values[:, upper]
         problems: dict[int, list[Problem]] = {}
-        if np.count_nonzero(faults):
-            for row, place in np.argwhere(faults).tolist():
-                problems.setdefault(row, []).append(self._explain_fault(values[row], place))
+        for row, place in true_cells(faults):
+            problems.setdefault(row, []).append(self._explain_fault(values[row], place))
         return problems
 
     def _explain_fault(self, row: Floats, place: int) -> Problem:

@@ -54,8 +54,8 @@ class LoadedModel(Scorer):
         return identifier, numbers, self.doubts(options, language, voices)
 
     def answer_each(
-        self, recordings: Sequence[Recording], options: Options
-    ) -> tuple[list[Answer | InputError], Tally]:
+        self, recordings: Sequence[Recording], options: Options, tally: Tally | None
+    ) -> list[Answer | InputError]:
         """Answer recordings from `read`. A faulty one gets its error, and costs no other."""
         values = np.array([each[1] for each in recordings])
         problems = self.inputs.check(values)
@@ -64,21 +64,21 @@ class LoadedModel(Scorer):
         usable = [each for row, each in enumerate(recordings) if row not in problems]
         identities = [{"id": each[0]} for each in usable]
         doubts = np.array([each[2] for each in usable], np.intp) if self.can_doubt else None
-        scores, tally = self.score(values, options, doubts=doubts), Tally(self.name)
-        tally.add_scores(self, scores, problems)
+        scores = self.score(values, options, doubts=doubts)
+        if tally:
+            tally.add_scores(self, scores, problems)
         answers = iter(self.writer.write(scores, options, identities))
-        outcomes = [
+        return [
             InputError.of(problems[row]) if row in problems else next(answers)
             for row in range(len(recordings))
         ]
-        return outcomes, tally
 
-    def answer_one(self, recording: Recording, options: Options) -> tuple[Answer, Tally]:
+    def answer_one(self, recording: Recording, options: Options, tally: Tally | None) -> Answer:
         """Answer one recording, or raise its `InputError`."""
-        [outcome], tally = self.answer_each([recording], options)
+        [outcome] = self.answer_each([recording], options, tally)
         if isinstance(outcome, InputError):
             raise outcome
-        return outcome, tally
+        return outcome
 
     @cached_property
     def _serialised(self) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from voicescreen.audio.quality import REFUSAL_FIELDS
-from voicescreen.common.arrays import Floats
+from voicescreen.common.arrays import Floats, true_cells
 from voicescreen.errors import Problem
 from voicescreen.results import Call
 from voicescreen.scoring.scorer import Scorer
@@ -38,12 +38,11 @@ class Tally:
             code = "refused_before" if first.field in REFUSAL_FIELDS else first.code
             self.refusals[code] = self.refusals.get(code, 0) + 1
         self.sums += np.add.reduce(scores.clipped)
-        rows, places = scores.was_clipped.nonzero()
-        if len(rows):
-            self.outside_range += len(set(rows.tolist()))
-            for place in places.tolist():
-                feature = scorer.features[place]
-                self.outside_by_feature[feature] = self.outside_by_feature.get(feature, 0) + 1
+        clipped = true_cells(scores.was_clipped)
+        self.outside_range += len({row for row, _ in clipped})
+        for _, place in clipped:
+            feature = scorer.features[place]
+            self.outside_by_feature[feature] = self.outside_by_feature.get(feature, 0) + 1
 
     @property
     def rejected(self) -> int:

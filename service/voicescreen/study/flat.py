@@ -3,19 +3,18 @@
 import numpy as np
 import polars as pl
 
-from voicescreen.common.arrays import Floats
+from voicescreen.common.arrays import Floats, true_cells
 from voicescreen.results import Level, Options
 from voicescreen.scoring.loaded_model import LoadedModel
 from voicescreen.scoring.scores import Scores
-from voicescreen.study.findings import Findings
-from voicescreen.study.run import ResultBlock
+from voicescreen.study.run import ResultBlock, Sink
 from voicescreen.tables.cells import no_text
 from voicescreen.tables.writer import Append
 
 _AS_SCORED = ("risk", "risk_low", "risk_high", "retake_low", "retake_high", "borderline")
 
 
-class FlatSink:
+class FlatSink(Sink):
     """Hands a frame for each block to the receiver for its level."""
 
     def __init__(self, model: LoadedModel, options: Options, receivers: dict[Level, Append]):
@@ -24,9 +23,6 @@ class FlatSink:
     def add(self, block: ResultBlock) -> None:
         if block.level in self._receivers:
             self._receivers[block.level](self.frame(block))
-
-    def finish(self, findings: Findings) -> None:
-        pass
 
     def frame(self, block: ResultBlock) -> pl.DataFrame:
         rows, model, count = block.rows, self._model, len(block.rows.labels)
@@ -51,7 +47,7 @@ class FlatSink:
     def _results(self, scores: Scores) -> list[pl.Series]:
         model, count = self._model, len(scores.risk)
         clipped: list[str | None] = [None] * count
-        for row, place in np.argwhere(scores.was_clipped).tolist():
+        for row, place in true_cells(scores.was_clipped):
             clipped[row] = " | ".join(filter(None, [clipped[row], model.features[place]]))
         calls, reasons = zip(*model.rulings, strict=True)
         columns = {

@@ -39,11 +39,12 @@ class StudyReader:
         self, table: Table, models: Sequence[LoadedModel], choices: TableChoices, options: Options
     ) -> None:
         self._table, self._options, first = table, options, table.first
-        extractor = cells_of(table, first, EXTRACTOR_FIELD).drop_nulls().first()
+        extractor = next(self._extractors(first), None)
         languages = cells_of(table, first, LANGUAGE) if extractor else no_text(0)
         able = models if extractor else models[:1]
         self.model = model = choose_model(able, extractor, languages_in(languages, options))
-        self._check_extractor(first)
+        if extractor:  # before the columns, since it explains why they are missing
+            model.inputs.check_extractor(extractor)
         named = _speaker_place(table, choices.speaker, model.spec.speaker_column)
         is_settled = named is None or choices.speaker
         speaker = named if is_settled or speakers_in(text_at(first, named)).count() else None
@@ -65,7 +66,8 @@ class StudyReader:
     def blocks(self, carry: Sequence[str] = ()) -> Iterator[Rows]:
         """`carry` names `other_columns`, of this table or of others in the study."""
         for chunk in chain([self._table.first], self._table.chunks):
-            self._check_extractor(chunk)
+            for extractor in self._extractors(chunk):
+                self.model.inputs.check_extractor(extractor)
             for start in range(0, max(len(chunk), 1), _BLOCK_ROWS):
                 block = chunk.slice(start, _BLOCK_ROWS)
                 own = [self._carried(block, name).alias(name) for name in carry]
@@ -81,9 +83,9 @@ class StudyReader:
             return text_at(chunk, self.other_columns.get(name))
         return no_text(len(chunk))
 
-    def _check_extractor(self, chunk: pl.DataFrame) -> None:
-        for extractor in filter(None, cells_of(self._table, chunk, EXTRACTOR_FIELD).unique()):
-            self.model.inputs.check_extractor(extractor)
+    def _extractors(self, chunk: pl.DataFrame) -> Iterator[str]:
+        if (place := self._table.find(EXTRACTOR_FIELD)) is not None:
+            yield from filter(None, text_at(chunk, place).unique(maintain_order=True))
 
 
 def languages_in(cells: Iterable[str | None], options: Options) -> list[str | None]:

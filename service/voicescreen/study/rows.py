@@ -21,7 +21,7 @@ from voicescreen.scoring.inputs import MAX_ID_LENGTH, Inputs, not_a_number
 from voicescreen.tables import ROW, SURPLUS, Table
 from voicescreen.tables.cells import NumberReader, as_text, cells_of, no_text, text_at
 from voicescreen.tables.people import oxford_speakers, speakers_in
-from voicescreen.tables.summaries import find_summaries, worded_rows
+from voicescreen.tables.summaries import SummaryFinder, worded_rows
 from voicescreen.tables.table import MISSHAPEN, list_columns
 
 ID_COLUMNS = ("id", "name", "recording", "recording id", "file", "file name", "path")
@@ -55,7 +55,7 @@ class Rows:
 
     @cached_property
     def usable(self) -> Flags:
-        return np.isin(np.arange(len(self.values)), [*self.problems], invert=True)
+        return ~np.bincount([*self.problems], minlength=len(self.values)).astype(bool)
 
     @cached_property
     def errors(self) -> list[dict[str, Any]]:
@@ -76,6 +76,7 @@ class RowChecker:
     ) -> None:
         self._table, self._inputs, self.found, first = table, inputs, found, table.first
         self.numbers = NumberReader(first, list(found.values()))
+        self._summaries = SummaryFinder(len(found))
         ids = [place for name in ID_COLUMNS if (place := table.find(name)) is not None]
         ids = [table.require(id_), *ids] if id_ else ids
         self.id, self._needs_speaker = next(iter(ids), None), speaker is not None
@@ -87,7 +88,7 @@ class RowChecker:
 
     def check(self, chunk: pl.DataFrame) -> Rows:
         values = np.full((len(chunk), len(self._inputs.all)), np.nan)
-        values[:, list(self.found)] = self.numbers.read(chunk)
+        values[:, list(self.found)] = numbers = self.numbers.read(chunk)
         problems = {
             row: [self._in_users_terms(problem, chunk, row) for problem in faults]
             for row, faults in self._inputs.check(values).items()
@@ -102,8 +103,7 @@ class RowChecker:
         for faulty, problem in self._row_faults(chunk, ids, speakers):
             for row in faulty.arg_true() if faulty.any() else ():
                 problems.setdefault(row, []).insert(0, problem)
-        worded, top = worded_rows([*texts.values()]), self._table.first[ROW].first()
-        summaries = find_summaries(values, speakers, worded, chunk[ROW].first() == top)
+        summaries = self._summaries.find(numbers, speakers, worded := worded_rows(texts.values()))
         problems |= {row: [SUMMARY] for row in np.flatnonzero(summaries).tolist()}
         if problems:  # cut short, two speakers could become one, so a long one is no speaker
             unnamed = (speakers.str.len_chars() > MAX_ID_LENGTH) | pl.Series(summaries)

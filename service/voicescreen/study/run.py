@@ -1,13 +1,13 @@
 """Screening a study block by block, so that memory does not grow with its rows."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 import polars as pl
 
+from voicescreen.common.background import in_background
 from voicescreen.common.text import listed
 from voicescreen.results import Level, Options
 from voicescreen.scoring.loaded_model import LoadedModel
@@ -17,8 +17,6 @@ from voicescreen.study.findings import Findings
 from voicescreen.study.rows import Rows
 from voicescreen.study.speakers import SpeakerTotals
 from voicescreen.tables.people import near_twins
-
-Item = TypeVar("Item")
 
 _SPEAKER_BLOCK_CELLS = 2**16
 
@@ -38,7 +36,8 @@ class Sink(Protocol):
 
     def add(self, block: ResultBlock) -> None: ...
 
-    def finish(self, findings: Findings) -> None: ...
+    def finish(self, findings: Findings) -> None:
+        return None
 
 
 def screen_study(
@@ -49,42 +48,31 @@ def screen_study(
     overlap: bool = False,
 ) -> tuple[Tally, Findings]:
     """To `overlap` reading, scoring and writing pays for a long file, where cores are free."""
-    tally, findings = Tally(model.name), Findings()
-    with ThreadPoolExecutor(1) as reader, ThreadPoolExecutor(1) as scorer:
-        checked = map(findings.examined, row_blocks)
-        blocks = _results(model, _ahead(checked, reader) if overlap else checked, options, findings)
-        for block in _ahead(blocks, scorer) if overlap else blocks:
-            if block.level == "recordings":
-                tally.add_scores(model, block.scores, block.rows.problems)
-            for sink in sinks:
-                sink.add(block)
+    tally, findings, totals = Tally(model.name), Findings(), SpeakerTotals(len(model.features))
+    staged = in_background if overlap else nullcontext
+
+    def to_sinks(block: ResultBlock) -> None:
+        for sink in sinks:
+            sink.add(block)
+
+    def score(rows: Rows) -> None:
+        totals.add(rows, scores := _score(model, rows, options))
+        tally.add_scores(model, scores, rows.problems)
+        deliver(ResultBlock("recordings", rows, scores, {}))
+
+    with staged(to_sinks) as deliver:
+        with staged(score) as start:
+            for rows in row_blocks:
+                start(findings.examined(rows))
+        findings.twins = twins = near_twins(names := pl.Series([*totals.codes], dtype=pl.String))
+        others = {name: listed(e for e in each[:6] if e != name) for each in twins for name in each}
+        size = min(_SPEAKER_BLOCK_CELLS // len(model.features), 4096)
+        for rows, was_clipped in totals.blocks(names, size):
+            scores = replace(_score(model, rows, options), was_clipped=was_clipped)
+            deliver(ResultBlock("speakers", rows, scores, others))
     for sink in sinks:
         sink.finish(findings)
     return tally, findings
-
-
-def _ahead(items: Iterable[Item], thread: ThreadPoolExecutor) -> Iterator[Item]:
-    """Make the next item in another thread while this one is being used."""
-    make_next = partial(next, iter(items), None)
-    coming = thread.submit(make_next)
-    while (item := coming.result()) is not None:
-        coming = thread.submit(make_next)
-        yield item
-
-
-def _results(
-    model: LoadedModel, row_blocks: Iterable[Rows], options: Options, findings: Findings
-) -> Iterator[ResultBlock]:
-    totals = SpeakerTotals(len(model.features))
-    for rows in row_blocks:
-        totals.add(rows, scores := _score(model, rows, options))
-        yield ResultBlock("recordings", rows, scores, {})
-    findings.twins = twins = near_twins(names := pl.Series([*totals.codes], dtype=pl.String))
-    others = {name: listed(e for e in group[:6] if e != name) for group in twins for name in group}
-    size = min(_SPEAKER_BLOCK_CELLS // len(model.features), 4096)
-    for rows, was_clipped in totals.blocks(names, size):
-        scores = replace(_score(model, rows, options), was_clipped=was_clipped)
-        yield ResultBlock("speakers", rows, scores, others)
 
 
 def _score(model: LoadedModel, rows: Rows, options: Options) -> Scores:

@@ -31,6 +31,8 @@ class SpeakerTotals:
         speakers, usable, known = rows.labels[SPEAKER], rows.usable, self.codes
         if rows.own:
             self._details.append(agreed_details(pl.DataFrame([speakers, *rows.own])))
+        if not speakers.count():
+            return
         # A speaker's rows mostly follow each other, so each run is looked up once.
         lengths, names = speakers.rle().struct.unnest()
         runs = [-1 if e is None else known.setdefault(e, len(known)) for e in names.to_list()]

@@ -22,7 +22,7 @@ from voicescreen.tables.table import MAX_COLUMNS, ROW, SURPLUS, Table, Wanted, c
 
 _SEPARATORS = ",;\t|"
 _MAX_LINE = 2**20
-_QUOTE, _LINE_END = "\0", "\x1e"  # no text holds these
+_QUOTE = "\0"  # which no text holds
 _SPARE_CELLS = 2
 _RARE = 0.1
 
@@ -102,13 +102,9 @@ def _parse(marked: str, separator: str, width: int) -> pl.DataFrame:
 
 def _ragged_rows(lines: list[str], separator: str) -> list[list[str]]:
     """Each row with just the cells that it has. Polars would fill short ones out."""
-    end = separator + _LINE_END
-    marked = _with_sure_quotes(_joined(lines), separator).replace("\n", end + "\n")
-    width = min(max(line.count(separator) for line in lines), MAX_COLUMNS) + 2
-    return [
-        [(cell or "").replace(end, "") for cell in takewhile(lambda cell: cell != _LINE_END, row)]
-        for row in _parse(marked, separator, width).iter_rows()
-    ]
+    counts = _cell_counts(marked := _with_sure_quotes(_joined(lines), separator), separator)
+    rows = _parse(marked, separator, min(max(counts), MAX_COLUMNS) + 1).iter_rows()
+    return [[cell or "" for cell in row[:count]] for row, count in zip(rows, counts, strict=False)]
 
 
 def _chunks(
@@ -174,5 +170,5 @@ def _with_surplus(
 
 def _cell_counts(marked: str, separator: str) -> pl.Series:
     """The parser gives a cell that is absent and one that is empty alike."""
-    lines = "".join(marked.split(_QUOTE)[::2]).split("\n")[:-1]
+    lines = "".join(marked.split(_QUOTE)[::2]).removesuffix("\n").split("\n")
     return pl.Series([line.count(separator) + 1 for line in lines])

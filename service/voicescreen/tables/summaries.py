@@ -4,10 +4,12 @@ A row is one if it holds the mean, sum, minimum or maximum of two or more rows a
 digits than chance could give. A word such as "Average" only says where to look.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 import polars as pl
 
-from voicescreen.common.arrays import Flags, Floats
+from voicescreen.common.arrays import Flags, Floats, Indices
 
 _WORDS = (
     r"(?i)\b(averages?|avg|means?|median|(sub)?total[es]?|sum|std\w*|sd|overall|min(imum)?|"
@@ -16,44 +18,66 @@ _WORDS = (
 _CLOSING_ROWS, _MOST_WORDED_ROWS = 8, 500
 _NEARLY = 0.005  # of the value, as with three significant digits
 _DIGITS_OF_PROOF = 7
-_STEPS = 10.0 ** -np.arange(10)
+_STEPS = 10.0 ** -np.arange(10)[:, None, None]
+_NO_ROWS = np.array([[0], [0], [np.nan], [np.nan]])  # their count, sum, minimum and maximum
+_WAYS = (np.add, np.add, np.fmin, np.fmax)
 
 
-def worded_rows(captions: list[pl.Series]) -> list[int]:
+def worded_rows(captions: Iterable[pl.Series]) -> list[int]:
     named = (e for e in captions if e.count() and not e.str.contains(r"[0-9]$").all())
     return sorted({row for each in named for row in each.str.contains(_WORDS).arg_true()})
 
 
-def find_summaries(values: Floats, speakers: pl.Series, worded: list[int], is_top: bool) -> Flags:
-    """The rows above are the last speaker's, those since a summary, or all from the table's top."""
-    places, found = np.arange(len(values)), np.zeros(len(values), bool)
-    runs = speakers.rle_id().to_numpy()
-    starts = np.roll(runs.searchsorted(runs), 1)  # of the run that the row before belongs to
-    # Only a few rows are looked at closely: most are far from their speaker's mean.
-    probe = np.nan_to_num(values[:, :3]).clip(-1e100, 1e100)
-    sums, counts = np.cumulative_sum(probe, axis=0, include_initial=True), places - starts
-    means = (sums[:-1] - sums[starts]) / np.maximum(counts, 1)[:, None]
-    near = (np.abs(probe - means) <= _NEARLY * np.abs(means)).all(axis=1) & (counts > 1)
-    near[1:] &= (probe[1:] != probe[:-1]).any(axis=1)
-    anywhere, last = {*worded[:_MOST_WORDED_ROWS], *places[-_CLOSING_ROWS:]}, 0
-    for row in sorted({*places[near], *anywhere}):
-        for start in {starts[row], last, 0} if row in anywhere else {starts[row]}:
-            if start or is_top or near[row] or row in worded:  # no row sums up a mere block
-                found[row] |= _sums_up(values[row], values[start:row][~found[start:row]])
-        last = row + 1 if found[row] else last
-    return found
+class SummaryFinder:
+    """Keeps, from block to block, the figures of the last speaker's rows, of those since a summary,
+    and of all. Empty cells are left out of them, as in a spreadsheet.
+    """
+
+    def __init__(self, width: int) -> None:
+        self._above = np.tile(_NO_ROWS, (3, 1, width))
+        self._speaker: object = None
+
+    @np.errstate(all="ignore")
+    def find(self, cells: Floats, speakers: pl.Series, worded: list[int]) -> Flags:
+        known, found, above = np.abs(cells) < 1e100, np.zeros(len(cells), bool), self._above
+        cells, terms = (cells if known.all() else np.where(known, cells, e) for e in (np.nan, 0))
+        runs = speakers.rle_id().to_numpy()
+        starts = np.append(0, runs.searchsorted(runs))  # of the run that the row before is in
+        rows = {*worded[:_MOST_WORDED_ROWS], *_likely(terms.T[:3], starts[:-1])}
+        rows |= {edge := int(runs.searchsorted(1)), edge - 1}  # its run may span two blocks
+        cuts = np.unique([0, starts[-1], *rows, *starts[[*rows]], *(row + 1 for row in rows)])
+        cuts = cuts[(cuts >= 0) & (cuts < len(cells))]
+        sources = zip(_WAYS, (known, terms, cells, cells), strict=True)
+        parts = np.stack([way.reduceat(each, cuts, 0, float) for way, each in sources], axis=1)
+        ticks = cells[cuts] / _STEPS  # `steps` has the last digit that each value was written to
+        steps = np.where(np.abs(ticks - ticks.round()) < 1e-6, _STEPS, _STEPS[-1]).max(axis=0)
+        for row, part, step in zip(cuts.tolist(), parts, steps, strict=True):
+            if row in rows and (proved := _sums_up(cells[row], step, above)).any():
+                span = slice(starts[row] * proved[0], row)  # a mere copy of one of these is none
+                found[row] = not (terms[span] == terms[row]).all(axis=1)[~found[span]].any()
+            if found[row]:
+                above[1] = _NO_ROWS
+                continue
+            if starts[row + 1] == row and (row or speakers[0] != self._speaker):
+                above[0] = _NO_ROWS
+            for figure, way in enumerate(_WAYS):
+                way(above[:, figure], part[figure], out=above[:, figure])
+        self._speaker = speakers.last()
+        return found
 
 
-@np.errstate(all="ignore")  # wild values are left out once they have been added up
-def _sums_up(row: Floats, above: Floats) -> bool:
-    if len(above) < 2:
-        return False
-    figures = np.array([total := above.sum(axis=0), total / len(above), above.min(0), above.max(0)])
-    known = (np.abs([row, *figures]) < 1e100).all(axis=0)
-    cells, figures = row[known], figures[:, known]
-    ticks = cells / _STEPS[:, None]  # `steps` has the last digit that each value was written to
-    steps = np.where(np.abs(ticks - ticks.round()) < 1e-6, _STEPS[:, None], _STEPS[-1]).max(axis=0)
-    digits = np.log10(np.maximum((figures[3] - figures[2]) / steps, 1))
-    agreeing = (np.abs(cells - figures) <= 0.51 * steps) @ digits
-    is_proved = agreeing.max() >= max(_DIGITS_OF_PROOF, 0.75 * digits.sum())
-    return bool(is_proved and not (above[:, known] == cells).all(axis=1).any())
+def _likely(probe: Floats, starts: Indices) -> list[int]:
+    """Few rows need a close look: the closing ones, and those near their speaker's mean."""
+    sums, places = np.cumulative_sum(probe, axis=1, include_initial=True), np.arange(len(starts))
+    means = (sums[:, :-1] - sums.take(starts, axis=1)) / (places - starts)
+    near = (np.abs(probe - means) <= _NEARLY * np.abs(means)).all(axis=0) & (places > starts + 1)
+    near[1:] &= (probe[:, 1:] != probe[:, :-1]).any(axis=0)
+    return [*places[near], *places[-_CLOSING_ROWS:]]
+
+
+def _sums_up(row: Floats, steps: Floats, above: Floats) -> Flags:
+    figures = above.swapaxes(0, 1).copy()
+    figures[0] = figures[1] / figures[0]
+    digits = np.log10(np.fmax((figures[3] - figures[2]) / steps, 1)) * np.isfinite(row)
+    agreeing = np.vecdot(np.abs(row - figures) <= 0.51 * steps + 1e-12 * np.abs(row), digits)
+    return np.asarray(agreeing.max(axis=0) >= np.maximum(0.75 * digits.sum(1), _DIGITS_OF_PROOF))

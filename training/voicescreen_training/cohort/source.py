@@ -6,7 +6,7 @@ from pathlib import Path
 
 from voicescreen.audio.files import is_audio
 from voicescreen.collection import Listing, Naming, list_recordings, measure_listing
-from voicescreen.collection.sheets import MEASURED_KEYS, PATH, column_called
+from voicescreen.collection.sheets import PATH
 from voicescreen.common.files import read_whole
 from voicescreen.common.text import name_key, quoted
 from voicescreen.errors import InputError
@@ -44,7 +44,12 @@ def open_source(
         listing = Listing.of_manifest(content, path.parent, sheet.table.sheet).named(naming)
 
     task = model.audio_task().name if model else columns.task
-    _require_before_measuring(listing, [*roles, *columns.covariates, columns.site or PATH])
+    for name in (*roles, *columns.covariates, columns.site or PATH):  # before the long wait
+        if not listing.will_have(name):
+            raise InputError(
+                f"There is no column {quoted(name)}. {list_columns(listing.columns.columns)} Add "
+                "columns from the files' names, as in --names '{speaker}_*', or with --people."
+            )
     return _table(as_csv(measure_listing(listing, task, columns.jobs)[0]), wanted)
 
 
@@ -58,12 +63,3 @@ def _is_manifest(sheet: Sheet, model: LoadedModel | None) -> bool:
     keys = {*map(name_key, sheet.names)}
     has_measures = keys & model.inputs.keys if model else (sheet.numbers % 1 > 0).any()
     return sheet.table.find(PATH) is not None and not has_measures
-
-
-def _require_before_measuring(listing: Listing, names: list[str]) -> None:
-    for name in names:
-        if not column_called(listing.columns, name) and name_key(name) not in MEASURED_KEYS:
-            raise InputError(
-                f"There is no column {quoted(name)}. {list_columns(listing.columns.columns)} Add "
-                "columns from the files' names, as in --names '{speaker}_*', or with --people."
-            )
