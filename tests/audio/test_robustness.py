@@ -113,18 +113,17 @@ def test_equipment_and_rooms_barely_move_a_real_reading_or_it_is_refused(cohorts
         assert abs(scored.sum()) <= len(scored) * gap / 5, name
 
 
-@pytest.mark.parametrize(("talkers", "below_db"), [(1, 30), (6, 20)])
-def test_distant_talk_does_not_fill_a_patients_pauses(cohorts, talkers, below_db):
+def test_distant_talk_does_not_fill_a_patients_pauses(cohorts):
     voices = [real.samples_of(each) for each in real.sounds(cohorts, "librispeech")[:9]]
     voices = [each[: 12 * real.RATE] / each.std() for each in voices if len(each) > 12 * real.RATE]
-    talk = sum(voices[:talkers]) if talkers > 1 else np.concatenate(voices)
     rows = [row for row in real.manifest(cohorts / "reading") if row["status"] == "1"][::6]
-    before, after = (
+    before, one_talker, six_talkers = (
         real.reading_scores(
             [real.candidates(alter(e["path"].read_bytes()), "reading") for e in rows]
         )
-        for alter in (bytes, in_noise(below_db, talk))
+        for alter in (bytes, in_noise(30, np.concatenate(voices)), in_noise(20, sum(voices[:6])))
     )
-    scored = (after - before)[np.isfinite(after - before)]
-    assert len(scored) >= 3 or talkers > 1
-    assert abs(scored.sum()) <= len(scored) * 0.55  # a fifth of the gap between the classes
+    assert np.isfinite(one_talker - before).sum() >= 3
+    for after in (one_talker, six_talkers):
+        scored = (after - before)[np.isfinite(after - before)]
+        assert abs(scored.sum()) <= len(scored) * 0.55  # a fifth of the gap between the classes
