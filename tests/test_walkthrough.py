@@ -17,9 +17,8 @@ def reading(is_ill, seed):
     """Everybody here pauses for longer than the shipped model expects."""
     random = np.random.default_rng(seed)
     pause, pitch_range = random.normal([1.15 + 0.3 * is_ill, 2.6 - 0.8 * is_ill], [0.15, 0.35])
-    return encode(
-        speech(pause=pause, pitch_range=pitch_range, seed=seed), kind="m4a", bit_rate=32_000
-    )
+    said = speech(pause=pause, pitch_range=pitch_range, seed=seed)
+    return encode(said, kind="m4a", bit_rate=32_000)
 
 
 def test_folders_and_a_sheet_become_a_validated_adapted_and_served_model(tmp_path):
