@@ -53,7 +53,7 @@ def single(_):
         }
         for connections in (32, 1):
             # In turns, so that a drift in the machine's speed falls on all alike.
-            rounds = [[wrk(url, 4, connections) for url in routes.values()] for _ in range(3)]
+            rounds = [[wrk(url, 4, connections) for url in routes.values()] for _ in range(7)]
             rates = dict(zip(routes, np.median(rounds, axis=0), strict=True))
             for name in list(routes)[1:]:
                 what = f"Single, {connections} connection{'s' * (connections > 1)}"

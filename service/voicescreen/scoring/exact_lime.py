@@ -70,7 +70,7 @@ class ExactLime:
     def explain(self, bins: Indices, risk: Floats) -> LimeFit:
         """Explain recordings, given the quartile bin of each of their features."""
         entries = (np.vecmat(bins, self._digits) + self._group_starts).astype(np.intp)
-        product = np.multiply.reduce(self._products.take(entries, axis=0), 1)
+        product = np.multiply.reduce(self._products.take(entries.T, axis=0))
         sums = np.matvec(self._readout, product.view(np.float64))
         cells = bins + self._starts
         weights = sums.take(cells + np.arange(0, sums.size, sums.shape[1])[:, None])
