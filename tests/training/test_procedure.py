@@ -24,10 +24,11 @@ from voicescreen_training.fitting.procedure import (
 )
 from voicescreen_training.fitting.sample import Sample
 from voicescreen_training.fitting.threshold import choose_threshold
+from voicescreen_training.statistics.bootstrap import class_bootstrap_weights
 from voicescreen_training.statistics.predictions import Predictions
 from voicescreen_training.statistics.speakers import speaker_means
 from voicescreen_training.statistics.splits import speaker_folds
-from voicescreen_training.training import evaluate
+from voicescreen_training.training import evaluate, train
 
 SAMPLE = Sample.of(simulated(24, 16))
 
@@ -89,6 +90,19 @@ def test_all_penalties_at_once_equal_scikit_learn_one_by_one(rows, columns):
     ]
     found = log_odds_by_penalty(known, labels, weights, unseen)
     np.testing.assert_allclose(found, expected, rtol=0.01, atol=0.01)
+
+
+@pytest.mark.parametrize("patients", [24, 500])  # the larger is solved in two parts
+def test_a_models_refits_equal_scikit_learn_on_reweighted_speakers(patients):
+    cohort = simulated(patients, patients, unequal=True)
+    made, sample = train(cohort, Recipe(repeats=1), jobs=1), Sample.of(cohort)
+    drawn = class_bootstrap_weights(sample.speaker_labels, np.random.default_rng(0), 199)
+    library = LogisticRegression(C=made.spec.provenance.inverse_penalty, tol=1e-10, max_iter=999)
+    for refit, weights in [*zip(made.spec.refits, drawn, strict=True)][::22]:
+        by_row = weights[cohort.speakers] * sample.weights
+        library.fit(made.fitted.standardised(cohort.values), cohort.target, by_row)
+        expected = [*library.intercept_, *library.coef_[0]]
+        assert [refit.intercept, *refit.coefficients] == pytest.approx(expected, abs=1e-4)
 
 
 def test_the_penalty_follows_the_data():

@@ -18,7 +18,7 @@ _WORDS = (
 _CLOSING_ROWS, _MOST_WORDED_ROWS = 8, 500
 _NEARLY = 0.005  # of the value, as with three significant digits
 _DIGITS_OF_PROOF = 7
-_STEPS = 10.0 ** -np.arange(10)[:, None, None]
+_STEPS = 10.0 ** -np.arange(10)[:, None]
 _NO_ROWS = np.array([[0], [0], [np.nan], [np.nan]])  # their count, sum, minimum and maximum
 _WAYS = (np.add, np.add, np.fmin, np.fmax)
 
@@ -49,10 +49,8 @@ class SummaryFinder:
         cuts = cuts[(cuts >= 0) & (cuts < len(cells))]
         sources = zip(_WAYS, (known, terms, cells, cells), strict=True)
         parts = np.stack([way.reduceat(each, cuts, 0, float) for way, each in sources], axis=1)
-        ticks = cells[cuts] / _STEPS  # `steps` has the last digit that each value was written to
-        steps = np.where(np.abs(ticks - ticks.round()) < 1e-6, _STEPS, _STEPS[-1]).max(axis=0)
-        for row, part, step in zip(cuts.tolist(), parts, steps, strict=True):
-            if row in rows and (proved := _sums_up(cells[row], step, above)).any():
+        for row, part in zip(cuts.tolist(), parts, strict=True):
+            if row in rows and (proved := _sums_up(cells[row], above)).any():
                 span = slice(starts[row] * proved[0], row)  # a mere copy of one of these is none
                 found[row] = not (terms[span] == terms[row]).all(axis=1)[~found[span]].any()
             if found[row]:
@@ -75,7 +73,9 @@ def _likely(probe: Floats, starts: Indices) -> list[int]:
     return [*places[near], *places[-_CLOSING_ROWS:]]
 
 
-def _sums_up(row: Floats, steps: Floats, above: Floats) -> Flags:
+def _sums_up(row: Floats, above: Floats) -> Flags:
+    ticks = row / _STEPS  # `steps` has the last digit that each value was written to
+    steps = np.where(np.abs(ticks - ticks.round()) < 1e-6, _STEPS, _STEPS[-1]).max(axis=0)
     figures = above.swapaxes(0, 1).copy()
     figures[0] = figures[1] / figures[0]
     digits = np.log10(np.fmax((figures[3] - figures[2]) / steps, 1)) * np.isfinite(row)
