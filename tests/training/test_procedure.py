@@ -41,20 +41,20 @@ def test_no_speaker_is_on_both_sides_and_each_fold_holds_both_classes(seed, pati
     labels = 1.0 * (speakers < patients)
     splits = speaker_folds(speakers * 3, labels, 4, 1, seed)
     assert sorted(np.concatenate([held_out for _, held_out in splits])) == list(range(len(labels)))
-    for train, held_out in splits:
-        assert not set(speakers[train]) & set(speakers[held_out])
+    for known, held_out in splits:
+        assert not set(speakers[known]) & set(speakers[held_out])
         assert set(labels[held_out]) == {0, 1}
 
 
 @pytest.mark.parametrize("keep", [None, 2])
 def test_nothing_about_held_out_speakers_reaches_selection_scaling_or_threshold(keep):
-    train, held_out = speaker_folds(SAMPLE.speakers, SAMPLE.labels, 4, 1, 0)[0]
+    known, held_out = speaker_folds(SAMPLE.speakers, SAMPLE.labels, 4, 1, 0)[0]
     values, labels = SAMPLE.values.copy(), SAMPLE.labels.copy()
     labels[held_out] = 1 - labels[held_out]
     # Every measure of every held-out row but the first, which is the witness.
     values[held_out[1:]] += 1000 * labels[held_out[1:], None] * np.arange(1, 9)
     honest, tampered = (
-        run_fold(each, train, held_out, Recipe(keep=keep), 0, 0)
+        run_fold(each, known, held_out, Recipe(keep=keep), 0, 0)
         for each in (SAMPLE, replace(SAMPLE, values=values, labels=labels))
     )
     assert list(honest.columns) == list(tampered.columns)
