@@ -36,7 +36,7 @@ class Findings:
         self._worded += [f"row {numbers[place]}" for place in rows.worded]
         problems = {}
         found = self._repeats.find(speakers, rows.takes, numbers, rows.values, rows.usable)
-        for place, row, is_certain in found if speakers.count() else ():
+        for place, row, is_certain in found:
             earlier = f"row {row}" + " of its file" * (len(self.sources) > 1)
             if is_certain:
                 message = f"This recording is already in the study, as {earlier}. It counts once."

@@ -26,6 +26,8 @@ class RepeatFinder:
         self, speakers: pl.Series, names: pl.Series, rows: pl.Series, values: Floats, usable: Flags
     ) -> Iterator[tuple[int, int, bool]]:
         """Each repeat's place, the earlier row, and whether both have the same name too."""
+        if not speakers.count():
+            return
         places = np.flatnonzero(usable & speakers.is_not_null().to_numpy())
         bits = np.ascontiguousarray(values).view(np.uint64)
         keys = (bits ^ bits >> 32) @ np.cumprod(np.full(values.shape[1], _ODD))

@@ -20,6 +20,7 @@ _NEARLY = 0.005  # of the value, as with three significant digits
 _DIGITS_OF_PROOF = 7
 _STEPS = 10.0 ** -np.arange(10)[:, None]
 _NO_ROWS = np.array([[0], [0], [np.nan], [np.nan]])  # their count, sum, minimum and maximum
+_OWN, _SINCE = 0, 1  # of the three sets of rows above
 _WAYS = (np.add, np.add, np.fmin, np.fmax)
 
 
@@ -51,13 +52,13 @@ class SummaryFinder:
         parts = np.stack([way.reduceat(each, cuts, 0, float) for way, each in sources], axis=1)
         for row, part in zip(cuts.tolist(), parts, strict=True):
             if row in rows and (proved := _sums_up(cells[row], above)).any():
-                span = slice(starts[row] * proved[0], row)  # a mere copy of one of these is none
+                span = slice(starts[row] * proved[_OWN], row)  # a mere copy of one of these is none
                 found[row] = not (terms[span] == terms[row]).all(axis=1)[~found[span]].any()
             if found[row]:
-                above[1] = _NO_ROWS
+                above[_SINCE] = _NO_ROWS
                 continue
             if starts[row + 1] == row and (row or speakers[0] != self._speaker):
-                above[0] = _NO_ROWS
+                above[_OWN] = _NO_ROWS
             for figure, way in enumerate(_WAYS):
                 way(above[:, figure], part[figure], out=above[:, figure])
         self._speaker = speakers.last()

@@ -144,11 +144,16 @@ def cell_text(cell: object) -> str:
 
 
 def typed_table(header: list[str], frames: Iterable[pl.DataFrame], rows: int) -> Table:
-    """From frames that came with their own header and types. All but the last are full chunks."""
+    """A table from frames that came with their own header and types."""
     check_width(len(header))
-    step = chunk_rows(len(header))
-    chunks = (as_chunk(e, np.arange(len(e)) + n * step + 1) for n, e in enumerate(frames))
-    return Table([name.strip() for name in header], chunks, max(-(-rows // step), 1))
+    chunks = max(-(-rows // chunk_rows(len(header))), 1)
+    return Table([name.strip() for name in header], _numbered(frames), chunks)
+
+
+def _numbered(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    row = 1
+    for frame in frames:
+        yield as_chunk(frame, np.arange(row, row := row + len(frame)))
 
 
 def as_chunk(columns: Iterable[pl.Series], numbers: Any) -> pl.DataFrame:

@@ -10,8 +10,7 @@ INVERSE_PENALTIES = (0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.
 
 
 def log_loss(log_odds: Floats, labels: Floats) -> Floats:
-    against = log_odds * (1 - 2 * labels)
-    return np.asarray(np.maximum(against, 0) + np.log1p(np.exp(-np.abs(against))))
+    return np.logaddexp(0, log_odds * (1 - 2 * labels))
 
 
 def log_odds_by_penalty(known: Floats, labels: Floats, weights: Floats, unseen: Floats) -> Floats:
@@ -27,6 +26,7 @@ def fit_each(
 
     A fit has thousands of these, and one call each would be mostly overhead. The penalty does not
     care about rotation, so this works along the principal axes, each scaled by its curvature.
+    The usual `tol` is L-BFGS-B's own.
     """
     usual = weights.mean(axis=0)
     centre = np.average(known, axis=0, weights=usual)
