@@ -185,6 +185,38 @@ def test_a_speakers_mean_is_no_further_take_however_it_is_named(client, save, ta
     assert outcome(post(client, save(grid))) == outcome(post(client, frame.write_csv()))
 
 
+@pytest.mark.parametrize("statistics", ["mean", "sum", "min", "max", "min max mean"])
+@pytest.mark.parametrize("speakers", ["own", "a group's", "none"])
+def test_unworded_summaries_amid_the_rows_are_no_recordings(model, statistics, speakers):
+    frame, parts, expected = oxford_like(60).drop("id"), [], []
+    frame[1, "MDVP:Fhi(Hz)"] = None
+    for rows in frame.iter_slices(15 if speakers == "a group's" else 3):
+        name = pl.lit("PD" if speakers == "a group's" else rows["speaker"][0])
+        summaries = [getattr(rows, e)().with_columns(speaker=name) for e in statistics.split()]
+        parts += [rows, *summaries]
+        expected += [False] * len(rows) + [True] * len(summaries)
+    table = pl.concat(parts).drop(["speaker"] * (speakers == "none"))
+    errors = model.screen_table(table, explain="none")["error"]
+    assert errors.str.contains("sums up").fill_null(False).to_list() == expected
+
+
+@pytest.mark.parametrize("statistic", ["mean", "max"])
+def test_so_are_those_of_groups_longer_than_a_block(model, statistic):
+    groups = oxford_like(26_000).drop("id", "speaker").iter_slices(13_000)
+    table = pl.concat(each for rows in groups for each in (rows, getattr(rows, statistic)()))
+    errors = model.screen_table(table, explain="none")["error"]
+    assert errors.str.contains("sums up").arg_true().to_list() == [13_000, 26_001]
+
+
+@pytest.mark.parametrize("decimals", [2, 3, 6])
+def test_no_recording_below_a_summary_is_one_by_chance(decimals):
+    frame = oxford_like(6000).select("speaker", pl.col("spread1", "PPE"))
+    rest = frame[3:].with_columns(pl.col(pl.Float64).round(decimals))
+    table = pl.concat([frame[:3], frame[:3].mean(), rest])
+    errors = voicescreen.load("oxford-pitch").screen_table(table, explain="none")["error"]
+    assert errors.str.contains("sums up").arg_true().to_list() == [3]
+
+
 @SAVERS
 def test_a_word_alone_only_warns(client, save):
     names = ["Means", "Overall", "Total", "Mean PD", "maximum"]

@@ -4,10 +4,12 @@ A row is one if it holds the mean, sum, minimum or maximum of two or more rows a
 digits than chance could give. A word such as "Average" only says where to look.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from voicescreen.common.arrays import Flags, Floats, Indices
 
@@ -15,17 +17,18 @@ _WORDS = (
     r"(?i)\b(averages?|avg|means?|median|(sub)?total[es]?|sum|std\w*|sd|overall|min(imum)?|"
     r"max(imum)?|mittelwert|durchschnitt|summe|moyenne|media|promedio|gemiddelde)\b"
 )
-_CLOSING_ROWS, _MOST_WORDED_ROWS = 8, 500
+_CLOSING_ROWS, _MOST_WORDED_ROWS, _PROBES = 8, 500, 3
 _NEARLY = 0.005  # of the value, as with three significant digits
 _DIGITS_OF_PROOF = 7
 _STEPS = 10.0 ** -np.arange(10)[:, None]
 _NO_ROWS = np.array([[0], [0], [np.nan], [np.nan]])  # their count, sum, minimum and maximum
-_OWN, _SINCE = 0, 1  # of the three sets of rows above
+_OWN, _SINCE, _ALL = range(3)  # the sets of rows above
 _WAYS = (np.add, np.add, np.fmin, np.fmax)
 
 
 def worded_rows(captions: Iterable[pl.Series]) -> list[int]:
-    named = (e for e in captions if e.count() and not e.str.contains(r"[0-9]$").all())
+    filled = (each for each in captions if each.count())  # of which most end in a digit throughout
+    named = (e for e in filled if e.str.tail(1).cast(pl.UInt8, strict=False).count() < e.count())
     return sorted({row for each in named for row in each.str.contains(_WORDS).arg_true()})
 
 
@@ -37,41 +40,50 @@ class SummaryFinder:
     def __init__(self, width: int) -> None:
         self._above = np.tile(_NO_ROWS, (3, 1, width))
         self._speaker: object = None
+        self._has_any = self._follows_one = False
 
     @np.errstate(all="ignore")
     def find(self, cells: Floats, speakers: pl.Series, worded: list[int]) -> Flags:
+        """Only likely rows are checked until one is a summary. From there on, every row is."""
         known, found, above = np.abs(cells) < 1e100, np.zeros(len(cells), bool), self._above
         cells, terms = (cells if known.all() else np.where(known, cells, e) for e in (np.nan, 0))
-        runs = speakers.rle_id().to_numpy()
+        sources, runs = (known, terms, cells, cells), speakers.rle_id().to_numpy()
         starts = np.append(0, runs.searchsorted(runs))  # of the run that the row before is in
-        rows = {*worded[:_MOST_WORDED_ROWS], *_likely(terms.T[:3], starts[:-1])}
-        rows |= {edge := int(runs.searchsorted(1)), edge - 1}  # its run may span two blocks
-        cuts = np.unique([0, starts[-1], *rows, *starts[[*rows]], *(row + 1 for row in rows)])
-        cuts = cuts[(cuts >= 0) & (cuts < len(cells))]
-        sources = zip(_WAYS, (known, terms, cells, cells), strict=True)
-        parts = np.stack([way.reduceat(each, cuts, 0, float) for way, each in sources], axis=1)
-        for row, part in zip(cuts.tolist(), parts, strict=True):
-            if row in rows and (proved := _sums_up(cells[row], above)).any():
-                span = slice(starts[row] * proved[_OWN], row)  # a mere copy of one of these is none
+        rows = [*worded[:_MOST_WORDED_ROWS], *range(len(cells))[-_CLOSING_ROWS:], len(cells)]
+        rows += [edge := int(runs.searchsorted(1)), edge - 1]  # its run may span two blocks
+        probes = [each.T[:_PROBES] for each in sources]
+        rows += _likely(probes, starts[1:], above[_ALL, :, :_PROBES, None])
+        stops, row, group = np.union1d(rows, starts[rows]), 0, 0
+        while row < len(cells):
+            if (proved := _sums_up(cells[row], above)).any():
+                span = slice(max(proved * [starts[row], group, 0]), row)  # a copy of one is none
                 found[row] = not (terms[span] == terms[row]).all(axis=1)[~found[span]].any()
-            if found[row]:
-                above[_SINCE] = _NO_ROWS
-                continue
-            if starts[row + 1] == row and (row or speakers[0] != self._speaker):
-                above[_OWN] = _NO_ROWS
-            for figure, way in enumerate(_WAYS):
-                way(above[:, figure], part[figure], out=above[:, figure])
+            self._has_any |= found[row]
+            end = row + 1 if self._has_any else stops[stops.searchsorted(row, "right")]
+            if not found[row]:
+                if self._follows_one:
+                    above[_SINCE], group = _NO_ROWS, row
+                if starts[row + 1] == row and (row or speakers[0] != self._speaker):
+                    above[_OWN] = _NO_ROWS
+                for figures, way, source in zip(above.swapaxes(0, 1), _WAYS, sources, strict=True):
+                    way(figures, way.reduce(source[row:end]), out=figures)
+            self._follows_one, row = found[row], end
         self._speaker = speakers.last()
         return found
 
 
-def _likely(probe: Floats, starts: Indices) -> list[int]:
-    """Few rows need a close look: the closing ones, and those near their speaker's mean."""
-    sums, places = np.cumulative_sum(probe, axis=1, include_initial=True), np.arange(len(starts))
-    means = (sums[:, :-1] - sums.take(starts, axis=1)) / (places - starts)
-    near = (np.abs(probe - means) <= _NEARLY * np.abs(means)).all(axis=0) & (places > starts + 1)
-    near[1:] &= (probe[:, 1:] != probe[:, :-1]).any(axis=0)
-    return [*places[near], *places[-_CLOSING_ROWS:]]
+def _likely(sources: list[NDArray[Any]], starts: Indices, before: Floats) -> Iterator[int]:
+    """The rows whose first cells are near a figure of their run so far, or of all rows above."""
+    running = [way.accumulate(each, 1, float) for way, each in zip(_WAYS, sources, strict=True)]
+    of_all = [way(own, earlier) for way, own, earlier in zip(_WAYS, running, before, strict=True)]
+    of_run = [running[n] - (running[n] - sources[n]).take(starts, 1) for n in range(2)]
+    # Complex numbers are ordered by their real part first, so each run starts anew.
+    turned, rows = 1j * sources[-1], sources[-1][:, 1:]
+    of_run.append(np.fmin.accumulate(turned - starts, 1).imag)
+    of_run.append(np.fmax.accumulate(turned + starts, 1).imag)
+    for count, total, *ends in np.array([of_run, of_all])[..., :-1]:
+        near = np.abs(rows - [total, total / count, *ends]) <= _NEARLY * np.abs(rows)
+        yield from (np.flatnonzero(near.all(axis=1).any(axis=0) & (count[0] > 1)) + 1).tolist()
 
 
 def _sums_up(row: Floats, above: Floats) -> Flags:
