@@ -81,9 +81,11 @@ def _likely(sources: list[NDArray[Any]], starts: Indices, before: Floats) -> Ite
     turned, rows = 1j * sources[-1], sources[-1][:, 1:]
     of_run.append(np.fmin.accumulate(turned - starts, 1).imag)
     of_run.append(np.fmax.accumulate(turned + starts, 1).imag)
-    for count, total, *ends in np.array([of_run, of_all])[..., :-1]:
-        near = np.abs(rows - [total, total / count, *ends]) <= _NEARLY * np.abs(rows)
-        yield from (np.flatnonzero(near.all(axis=1).any(axis=0) & (count[0] > 1)) + 1).tolist()
+    slack = _NEARLY * np.abs(rows)
+    for count, total, *ends in (of_run, of_all):
+        for figure in (total, total / count, *ends):  # one at a time, so that memory is reused
+            near = (np.abs(rows - figure[:, :-1]) <= slack).all(axis=0) & (count[0, :-1] > 1)
+            yield from (np.flatnonzero(near) + 1).tolist()
 
 
 def _sums_up(row: Floats, above: Floats) -> Flags:
