@@ -200,8 +200,24 @@ def test_unworded_summaries_amid_the_rows_are_no_recordings(model, statistics, s
     assert errors.str.contains("sums up").fill_null(False).to_list() == expected
 
 
+@pytest.mark.parametrize("rows_in_a_group", [3, 60])
+@pytest.mark.parametrize("has_speakers", [True, False])
+@pytest.mark.parametrize("order", ["median mean", "std mean max", "mean median std min max"])
+def test_a_named_median_or_deviation_hides_no_summary_below_it(
+    model, order, has_speakers, rows_in_a_group
+):
+    parts = []
+    for rows in oxford_like(60).iter_slices(rows_in_a_group):
+        named = ((getattr(rows, e)(), pl.lit(e)) for e in order.split())
+        parts += [rows, *(row.with_columns(id=name, speaker=name) for row, name in named)]
+    table = pl.concat(parts).drop(["speaker"] * (not has_speakers))
+    errors = model.screen_table(table, explain="none")["error"]
+    expected = table["id"].is_in(["mean", "min", "max"])
+    assert errors.str.contains("sums up").fill_null(False).to_list() == expected.to_list()
+
+
 @pytest.mark.parametrize("statistic", ["mean", "max"])
-def test_so_are_those_of_groups_longer_than_a_block(model, statistic):
+def test_a_summary_of_a_group_longer_than_a_block_is_no_recording(model, statistic):
     groups = oxford_like(26_000).drop("id", "speaker").iter_slices(13_000)
     table = pl.concat(each for rows in groups for each in (rows, getattr(rows, statistic)()))
     errors = model.screen_table(table, explain="none")["error"]

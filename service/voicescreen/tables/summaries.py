@@ -35,12 +35,14 @@ def worded_rows(captions: Iterable[pl.Series]) -> list[int]:
 class SummaryFinder:
     """Keeps, from block to block, the figures of the last speaker's rows, of those since a summary,
     and of all. Empty cells are left out of them, as in a spreadsheet.
+
+    Each is kept with and without the worded rows, which may be a median or a speaker named Max.
     """
 
     def __init__(self, width: int) -> None:
-        self._above = np.tile(_NO_ROWS, (3, 1, width))
+        self._above = np.tile(_NO_ROWS, (2, 3, 1, width))
         self._speaker: object = None
-        self._has_any = self._follows_one = False
+        self._has_any, self._follows_one = False, np.zeros(2, bool)
 
     @np.errstate(all="ignore")
     def find(self, cells: Floats, speakers: pl.Series, worded: list[int]) -> Flags:
@@ -49,25 +51,29 @@ class SummaryFinder:
         cells, terms = (cells if known.all() else np.where(known, cells, e) for e in (np.nan, 0))
         sources, runs = (known, terms, cells, cells), speakers.rle_id().to_numpy()
         starts = np.append(0, runs.searchsorted(runs))  # of the run that the row before is in
-        rows = [*worded[:_MOST_WORDED_ROWS], *range(len(cells))[-_CLOSING_ROWS:], len(cells)]
+        rows = [row + n for row in worded[:_MOST_WORDED_ROWS] for n in (0, 1)]
+        rows += [*range(len(cells))[-_CLOSING_ROWS:], len(cells)]
         rows += [edge := int(runs.searchsorted(1)), edge - 1]  # its run may span two blocks
         probes = [each.T[:_PROBES] for each in sources]
-        rows += _likely(probes, starts[1:], above[_ALL, :, :_PROBES, None])
-        stops, row, group = np.union1d(rows, starts[rows]), 0, 0
+        rows += _likely(probes, starts[1:], above[0, _ALL, :, :_PROBES, None])
+        stops, named, row, group = np.union1d(rows, starts[rows]), {*worded}, 0, 0
         while row < len(cells):
             if (proved := _sums_up(cells[row], above)).any():
-                span = slice(max(proved * [starts[row], group, 0]), row)  # a copy of one is none
+                span = slice(max(proved[0] * [starts[row], group, 0]), row)  # a copy is none
                 found[row] = not (terms[span] == terms[row]).all(axis=1)[~found[span]].any()
             self._has_any |= found[row]
             end = row + 1 if self._has_any else stops[stops.searchsorted(row, "right")]
             if not found[row]:
-                if self._follows_one:
-                    above[_SINCE], group = _NO_ROWS, row
+                sets = above[: 1 if row in named else 2]
+                follows_one = self._follows_one[: len(sets)]
+                sets[follows_one, _SINCE], group = _NO_ROWS, row if follows_one[0] else group
                 if starts[row + 1] == row and (row or speakers[0] != self._speaker):
-                    above[_OWN] = _NO_ROWS
-                for figures, way, source in zip(above.swapaxes(0, 1), _WAYS, sources, strict=True):
-                    way(figures, way.reduce(source[row:end]), out=figures)
-            self._follows_one, row = found[row], end
+                    sets[:, _OWN] = _NO_ROWS
+                for n, (way, source) in enumerate(zip(_WAYS, sources, strict=True)):
+                    way(sets[:, :, n], way.reduce(source[row:end]), out=sets[:, :, n])
+                follows_one[:] = False
+            self._follows_one |= found[row]
+            row = end
         self._speaker = speakers.last()
         return found
 
@@ -91,8 +97,8 @@ def _likely(sources: list[NDArray[Any]], starts: Indices, before: Floats) -> Ite
 def _sums_up(row: Floats, above: Floats) -> Flags:
     ticks = row / _STEPS  # `steps` has the last digit that each value was written to
     steps = np.where(np.abs(ticks - ticks.round()) < 1e-6, _STEPS, _STEPS[-1]).max(axis=0)
-    figures = above.swapaxes(0, 1).copy()
+    figures = above.transpose(2, 0, 1, 3).copy()
     figures[0] = figures[1] / figures[0]
     digits = np.log10(np.fmax((figures[3] - figures[2]) / steps, 1)) * np.isfinite(row)
     agreeing = np.vecdot(np.abs(row - figures) <= 0.51 * steps + 1e-12 * np.abs(row), digits)
-    return np.asarray(agreeing.max(axis=0) >= np.maximum(0.75 * digits.sum(1), _DIGITS_OF_PROOF))
+    return np.asarray(agreeing.max(axis=0) >= np.maximum(0.75 * digits.sum(-1), _DIGITS_OF_PROOF))
