@@ -153,6 +153,8 @@ SUMMARIES = {
     "in another language": [summary("Átlag", "mean")],
     "unlabelled": [summary(None, "mean")],
     "several": [summary("Mean:", "mean"), summary("Sum", "sum"), summary("Max", "max")],
+    "median": [summary("Median", "median")],
+    "deviation first": [summary("SD", "std"), summary("Átlag", "mean")],
     "extremes": [summary("Min", "min"), summary("Max", "max")],
     "rounded": [
         [c if isinstance(c, str | None) else float(f"{c:.3g}") for c in summary("Mean PD", "mean")]
@@ -198,22 +200,6 @@ def test_unworded_summaries_amid_the_rows_are_no_recordings(model, statistics, s
     table = pl.concat(parts).drop(["speaker"] * (speakers == "none"))
     errors = model.screen_table(table, explain="none")["error"]
     assert errors.str.contains("sums up").fill_null(False).to_list() == expected
-
-
-@pytest.mark.parametrize("rows_in_a_group", [3, 60])
-@pytest.mark.parametrize("has_speakers", [True, False])
-@pytest.mark.parametrize("order", ["median mean", "std mean max", "mean median std min max"])
-def test_a_named_median_or_deviation_hides_no_summary_below_it(
-    model, order, has_speakers, rows_in_a_group
-):
-    parts = []
-    for rows in oxford_like(60).iter_slices(rows_in_a_group):
-        named = ((getattr(rows, e)(), pl.lit(e)) for e in order.split())
-        parts += [rows, *(row.with_columns(id=name, speaker=name) for row, name in named)]
-    table = pl.concat(parts).drop(["speaker"] * (not has_speakers))
-    errors = model.screen_table(table, explain="none")["error"]
-    expected = table["id"].is_in(["mean", "min", "max"])
-    assert errors.str.contains("sums up").fill_null(False).to_list() == expected.to_list()
 
 
 @pytest.mark.parametrize("statistic", ["mean", "max"])

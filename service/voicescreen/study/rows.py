@@ -21,7 +21,7 @@ from voicescreen.scoring.inputs import MAX_ID_LENGTH, Inputs, not_a_number
 from voicescreen.tables import ROW, SURPLUS, Table
 from voicescreen.tables.cells import NumberReader, as_text, cells_of, no_text, text_at
 from voicescreen.tables.people import oxford_speakers, speakers_in
-from voicescreen.tables.summaries import SummaryFinder, worded_rows
+from voicescreen.tables.summaries import SummaryFinder, captioned
 from voicescreen.tables.table import MISSHAPEN, list_columns
 
 ID_COLUMNS = ("id", "name", "recording", "recording id", "file", "file name", "path")
@@ -103,7 +103,8 @@ class RowChecker:
         for faulty, problem in self._row_faults(chunk, ids, speakers):
             for row in faulty.arg_true() if faulty.any() else ():
                 problems.setdefault(row, []).insert(0, problem)
-        summaries = self._summaries.find(numbers, speakers, worded := worded_rows(texts.values()))
+        worded, odd = captioned(texts.values(), len(chunk))
+        summaries = self._summaries.find(numbers, speakers, odd)
         problems |= {row: [SUMMARY] for row in np.flatnonzero(summaries).tolist()}
         if problems:  # cut short, two speakers could become one, so a long one is no speaker
             unnamed = (speakers.str.len_chars() > MAX_ID_LENGTH) | pl.Series(summaries)
@@ -112,7 +113,8 @@ class RowChecker:
         for each in more:
             takes = as_text(takes.fill_null("") + "\t" + each.fill_null(""))
         labels = pl.DataFrame({"row": chunk[ROW], "id": ids, "speaker": speakers})
-        return Rows(labels, values, problems, takes, [n for n in worded if n not in problems])
+        counted = [row for row in np.flatnonzero(worded).tolist() if row not in problems]
+        return Rows(labels, values, problems, takes, counted)
 
     def _row_faults(
         self, chunk: pl.DataFrame, ids: pl.Series, speakers: pl.Series
