@@ -1,5 +1,6 @@
 """Whatever statistics a spreadsheet puts around its recordings, none of them is screened."""
 
+import numpy as np
 import polars as pl
 import pytest
 from hypothesis import given, settings
@@ -93,3 +94,10 @@ def test_each_long_groups_mean_is_found_without_a_caption(model):
     groups = oxford_like(1500).drop("id", "speaker").iter_slices(500)
     parts = [each for rows in groups for each in (rows, statistic(rows, "Mean"))]
     assert summaries_in(model, parts) == [500, 1001, 1502]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_measures_of_few_values_and_many_digits_prove_no_summary(seed):
+    steps = np.random.default_rng(seed).integers(1, 10, (2, 150)) / 7
+    frame = oxford_like(150).select("id", "speaker", spread1=-4 - steps[0], PPE=steps[1] / 4)
+    assert summaries_in(voicescreen.load("oxford-pitch"), [frame]) == []

@@ -10,14 +10,16 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from voicescreen.common.arrays import Flags, Floats
+from voicescreen.audio.formats import SUFFIXES
+from voicescreen.common.arrays import Flags, Floats, Indices
 from voicescreen.tables.figures import likely, sums_up, totals
 
 _WORDS = (
     r"(?i)\b(averages?|avg|means?|median|(sub)?total[es]?|sum|std\w*|sd|sem|overall|min(imum)?|"
     r"max(imum)?|range|iqr|count|mittelwert|durchschnitt|summe|moyenne|media|promedio|gemiddelde)\b"
 )
-_ENDS_IN_A_NUMBER, _ENDS_IN_A_WORD = r"[0-9](\.[a-zA-Z4]+)?$", r"(^|[\W_])\p{L}+\W*$|%$"
+_ENDS_IN_A_NUMBER = f"(?i)[0-9]({'|'.join(SUFFIXES)})?$".replace(".", "[.]")
+_ENDS_IN_A_WORD = r"(^|[\W_])\p{L}+\W*$|%$"
 _MOST_ROWS, _LAST_ROWS, _MOST_MISSES, _CLOSING_ROWS = 100_000, 1000, 200, 16
 
 
@@ -57,13 +59,19 @@ class _Rows(NamedTuple):
             last = (kept := np.flatnonzero(~skipped)).max(initial=0)
             breaks = (self.who[:last] != self.who[last], skipped[:last], False)[: 2 + closes]
             for before in {np.flatnonzero(each).max(initial=-1) for each in breaks}:
-                rows = kept[kept > before]
-                if len(rows) > 1 and sums_up(cells[row], cells, rows, earlier * (before < 0)):
-                    is_copy = (cells[rows] == cells[row]).all(axis=1).any()
-                    return bool(self.odd[row] or not is_copy)
-                if len(rows) > 1 and self.odd[row] and np.mean(cells[row] == len(rows)) > 0.75:
-                    return True  # their count
+                if len(rows := kept[kept > before]) < 2:
+                    continue
+                if self.odd[row] and np.mean(cells[row] == len(rows)) > 0.75:  # their count
+                    return True
+                if sums_up(cells[row], cells, rows, earlier * (before < 0)):
+                    return bool(self.odd[row]) or self._is_singular(row, rows)
         return False
+
+    def _is_singular(self, row: int, rows: Indices) -> bool:
+        """A copy of one of the rows proves nothing, and nor do values that many rows have."""
+        near = slice(max(row - _LAST_ROWS, 0), row + _LAST_ROWS)
+        ties = (self.cells[near] == self.cells[row])[~self.found[near]].sum(axis=0)
+        return ties.min() <= 2 and not (self.cells[rows] == self.cells[row]).all(axis=1).any()
 
 
 class SummaryFinder:
