@@ -67,6 +67,14 @@ def test_a_speakers_statistics_are_found_where_they_pass_for_takes(model, names)
     assert summaries_in(model, parts) == [row for row in range(10 * size) if row % size > 2]
 
 
+@pytest.mark.parametrize("group", [3, 30])
+def test_a_mean_above_its_rows_is_found_where_it_passes_for_a_take(model, group):
+    parts = []
+    for rows in oxford_like(30).drop("id").iter_slices(group):
+        parts += [statistic(rows, "Mean", speaker=rows["speaker"][0]), rows]
+    assert summaries_in(model, parts) == [*range(0, 30 + len(parts) // 2, group + 1)]
+
+
 def test_a_statistic_that_is_not_known_hides_none_and_a_speaker_named_max_counts_in_them(model):
     frame = oxford_like(9).with_columns(pl.col("speaker").replace("s1", "Max"))
     assert summaries_in(model, [frame, statistic(frame, "Median", id="Median")]) == [9]

@@ -13,9 +13,11 @@ _STEPS = 10.0 ** -np.arange(10)[:, None]
 
 def sums_up(row: Floats, cells: Floats, rows: Indices, earlier: Floats) -> bool:
     """To more digits than chance could give. `earlier` has the count and sum of rows now gone."""
-    if len(rows) > 100 and not _agrees(row[:1], cells[rows, :1], earlier[:, :1], proof=0):
-        return False  # one column rules most rows out, at far less cost
-    return _agrees(row, cells[rows], earlier, _DIGITS_OF_PROOF)
+    if not len(one := np.flatnonzero(np.isfinite(row))[:1]):
+        return False
+    # Among many rows, one column rules most out at far less cost.
+    may = len(rows) < 100 or _agrees(row[one], cells[rows[:, None], one], earlier[:, one], proof=0)
+    return may and _agrees(row, cells[rows], earlier, _DIGITS_OF_PROOF)
 
 
 def _agrees(row: Floats, rows: Floats, earlier: Floats, proof: int) -> bool:

@@ -20,7 +20,8 @@ _WORDS = (
 )
 _ENDS_IN_A_NUMBER = f"(?i)[0-9]({'|'.join(SUFFIXES)})?$".replace(".", "[.]")
 _ENDS_IN_A_WORD = r"(^|[\W_])\p{L}+\W*$|%$"
-_MOST_ROWS, _LAST_ROWS, _MOST_MISSES, _CLOSING_ROWS = 100_000, 1000, 200, 16
+_MOST_ROWS, _LAST_ROWS, _CLOSING_ROWS = 100_000, 1000, 16
+_MANY_MISSES, _MOST_MISSES = 200, 1000
 
 
 def captioned(captions: Iterable[pl.Series], count: int) -> tuple[Flags, Flags]:
@@ -86,8 +87,9 @@ class SummaryFinder:
     def find(self, cells: Floats, speakers: pl.Series, odd: Flags) -> Flags:
         rows = _Rows(cells, speakers.hash().to_numpy(), odd, np.zeros_like(odd))
         # Where summaries stand above their rows, the table's very first row is one.
-        if self._they_lead or (odd[:1].any() and not self._held):
-            SummaryFinder(cells.shape[1])._mark(_Rows._make(each[::-1] for each in rows), 0)
+        upward, opens = _Rows._make(each[::-1] for each in rows), len(odd) and not self._held
+        if self._they_lead or (opens and (odd[0] or upward.hints(len(odd))[-1])):
+            SummaryFinder(cells.shape[1])._mark(upward, 0)
             self._they_lead |= rows.found[0]
             rows.found[:] &= self._they_lead
         if self._held:
@@ -99,19 +101,20 @@ class SummaryFinder:
         return rows.found[start:]
 
     def _mark(self, rows: _Rows, start: int) -> None:
-        """Tries likely rows, odd ones and those below a summary, but gives up on many misses."""
+        """Tries likely rows, odd ones and those below a summary, but fewer after many misses."""
         _, who, odd, found = rows
-        hinted, due, row = rows.hints(start), odd | np.roll(found, 1), max(start - 1, 1)
+        hinted, row = rows.hints(start), max(start - 1, 1)
+        due, closes = hinted | odd | np.roll(found, 1), np.arange(len(odd))[::-1] < _CLOSING_ROWS
         # Summaries that pass for recordings show themselves where the first speaker's rows end.
         edge = 3 + int(np.append(who[3:] != who[2:-1], True).argmax())
         due[edge - 3 : edge + 1] = due[-1:] = True
-        while (later := due[row + 1 :] | hinted[row + 1 :]).any():
-            is_keen = self._misses < _MOST_MISSES
-            row += 1 if self._they_hide and is_keen else 1 + int(later.argmax())
-            closes = row >= len(due) - _CLOSING_ROWS
-            if not found[row] and (is_keen or closes or hinted[row]):
-                found[row] = rows.is_summary(row, closes, self._earlier)
+        while row < len(odd) - 1:
+            rest = slice(row + 1, None)
+            tried = (due[rest] | self._they_hide) & (closes[rest] | (self._misses < _MANY_MISSES))
+            row += 1 + int((tried | hinted[rest] & (self._misses < _MOST_MISSES)).argmax())
+            if not found[row]:
+                found[row] = rows.is_summary(row, bool(closes[row]), self._earlier)
                 due[row + 1 : row + 2] |= found[row]
                 self._they_hide |= found[row] and not odd[row]
                 self._misses = 0 if found[row] else self._misses + 1
-                hinted = rows.hints(start) if self._misses == _MOST_MISSES else hinted
+                hinted = rows.hints(start) if self._misses == _MANY_MISSES else hinted
