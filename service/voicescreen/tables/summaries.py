@@ -20,7 +20,7 @@ _WORDS = (
 )
 _ENDS_IN_A_NUMBER = f"(?i)[0-9]({'|'.join(SUFFIXES)})?$".replace(".", "[.]")
 _ENDS_IN_A_WORD = r"(^|[\W_])\p{L}+\W*$|%$"
-_MOST_ROWS, _LAST_ROWS, _CLOSING_ROWS = 100_000, 1000, 16
+_MOST_ROWS, _MOST_CELLS, _LAST_ROWS, _CLOSING_ROWS = 100_000, 2_500_000, 1000, 16
 _MANY_MISSES, _MOST_MISSES = 200, 1000
 
 
@@ -95,7 +95,8 @@ class SummaryFinder:
         if self._held:
             rows = _Rows._make(map(np.concatenate, zip(self._held, rows, strict=True)))
         self._mark(rows, start := len(rows.odd) - len(odd))
-        gone = slice(-_LAST_ROWS if len(rows.odd) > _MOST_ROWS or self._earlier.any() else 0)
+        is_long = self._earlier.any() or len(rows.odd) > _MOST_ROWS or rows.cells.size > _MOST_CELLS
+        gone = slice(-_LAST_ROWS * is_long)
         self._earlier += totals(rows.cells[gone]) - totals(rows.cells[gone][rows.found[gone]])
         self._held = _Rows._make(each[gone.stop :] for each in rows)
         return rows.found[start:]
